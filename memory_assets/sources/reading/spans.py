@@ -1,0 +1,68 @@
+"""Submitted is not authored: tells a person's own prose from the quotes, code and pastes around it."""
+
+import re
+from itertools import groupby
+
+from memory_assets.models import Span, SpanKind
+from memory_assets.sources.reading.pastes import pasted_lines
+
+_FENCE = re.compile(r"\s*(?:[-*] )?(`{3,}|~{3,})")
+_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
+_QUOTE = re.compile(r"\s*>(?![=<_.:])")
+_MEMORY_LINE = re.compile(r"<!--\s*memory:[0-9a-f]+")
+
+
+def prose_spans(text: str, *, guess_pastes: bool = True) -> tuple[Span, ...]:
+    """Spans of whole lines that cover a message. Inline code stays inside its prose.
+
+    Without `guess_pastes` only explicit markup counts, as suits a document, where headings and length are normal.
+    """
+    lines = text.split("\n")
+    kinds = _marked_kinds(lines)
+    if guess_pastes:
+        for index in pasted_lines(lines, [kind == "own" for kind in kinds]):
+            kinds[index] = "pasted"
+    for index, line in enumerate(lines):
+        if index and not line.strip():
+            kinds[index] = kinds[index - 1]
+    spans, start = [], 0
+    for kind, group in groupby(zip(kinds, lines, strict=True), key=lambda pair: pair[0]):
+        end = min(len(text), start + sum(len(line) + 1 for _, line in group))
+        if end > start:
+            spans.append(Span(kind, start, end))
+        start = end
+    return tuple(spans)
+
+
+def _marked_kinds(lines: list[str]) -> list[SpanKind]:
+    """Each line's kind by its markup: this product's markers, fences, quotes and indentation."""
+    kinds: list[SpanKind] = []
+    fence = ""
+    published = in_list = False
+    may_indent = True
+    for line in lines:
+        kind: SpanKind = "own"
+        indented = line.startswith(("    ", "\t"))
+        if line.lstrip().startswith("<!-- memory-assets:generated"):
+            return kinds + ["pasted"] * (len(lines) - len(kinds))
+        if published or "<!-- memory-assets:begin -->" in line:
+            kind, published = "pasted", "<!-- memory-assets:end -->" not in line
+        elif _MEMORY_LINE.search(line):
+            kind = "pasted"
+        elif fence:
+            kind = "code"
+            if line.rstrip().endswith(fence):
+                fence = ""
+        elif opening := _FENCE.match(line):
+            kind, fence = "code", "" if opening[1] in line[opening.end() :] else opening[1]
+        elif line.count("```") == 1 and line.rstrip().endswith("```"):
+            fence = "```"
+        elif _QUOTE.match(line):
+            kind = "quoted"
+        elif indented and may_indent and not in_list and not _LIST_ITEM.match(line):
+            kind = "code"
+        elif line.strip():
+            in_list = bool(_LIST_ITEM.match(line)) or (in_list and line[0].isspace())
+        may_indent = kind == "code" or not line.strip() or line.rstrip().endswith(":")
+        kinds.append(kind)
+    return kinds
