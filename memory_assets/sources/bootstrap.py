@@ -1,0 +1,42 @@
+"""The files that introduce an owner to an agent: USER.md, IDENTITY.md, SOUL.md and AGENTS.md."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memory_assets.sources.kind import Record, SourceKind
+from memory_assets.sources.notes.note import (
+    BOOTSTRAP_NAMES,
+    find_files,
+    load_note,
+    note_records,
+    outside_tooling,
+)
+from memory_assets.sources.reading.failures import reports_failures
+
+
+def files(root: Path) -> Iterator[Path]:
+    """A file that is added by itself may have any name, such as CLAUDE.md."""
+    return find_files(root, lambda name: name in BOOTSTRAP_NAMES or root.is_file(), outside_tooling)
+
+
+@reports_failures
+def read(root: Path, file: Path) -> Iterator[Record]:
+    folder = file.absolute().parent
+    # `.git` is a file in a worktree or a submodule.
+    in_repository = any((parent / ".git").exists() for parent in (folder, *folder.parents))
+    is_about_the_repository = in_repository and file.name.lower() in ("agents.md", "claude.md")
+    yield from note_records(load_note(root, file), cwd=str(folder) if is_about_the_repository else None)
+
+
+def detect(root: Path) -> bool:
+    found = find_files(root, lambda name: name in BOOTSTRAP_NAMES, enters=lambda name: False)
+    return any(found) and not (root / ".obsidian").is_dir()
+
+
+KIND = SourceKind(
+    name="bootstrap",
+    description="USER.md, IDENTITY.md, SOUL.md and AGENTS.md files",
+    files=files,
+    read=read,
+    detect=detect,
+)

@@ -1,0 +1,1 @@
+"""The Markdown reader that the `obsidian`, `bootstrap` and `skills` sources share."""
