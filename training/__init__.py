@@ -1,0 +1,1 @@
+"""Trains the local extractor. Not shipped in the wheel."""
