@@ -1,4 +1,4 @@
-"""Nothing marks a paste, so it is recognised by its looks: a program's output, or another writer's document."""
+"""Nothing marks a paste, so its looks must tell: a program's output, or another writer's document."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ _OUTPUT = re.compile(
         \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d:\d\d:\d\d | \[?\d\d:\d\d:\d\d\b
       | \[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b | npm\ (?:ERR!|error|warn)
       | (?:[\w.]*(?:Error|Exception|Warning)|error|fatal|panic|warning|remote|hint)(?:\[\w+\])?:\s
-      | Traceback\ \(most | File\ ".*",\ line\ \d | at\ \S+\ ?\(.*[:.]\w+\)$ | at\ \S+:\d+ | goroutine\ \d | Caused\ by:
+      | Traceback\ \(most | File\ ".*",\ line\ \d | at\ \S+\ ?\(.*[:.]\w+\)$ | at\ \S+:\d+
+      | goroutine\ \d | Caused\ by:
       | [\w./\\-]+\.\w+[:(]\d+(?:[:,]\d+\)?)?(?::|\s*$|\ \+0x)
       | diff\ --git | index\ [0-9a-f]+\.\. | @@\ -\d | (?:\+\+\+|---)\ [ab]/ | ---\ (?:FAIL|PASS) | ===\ RUN
       | [$❯➜]\ +\S | \S+@\S+[:\ ]\S*\ ?[$%\#]\ | PS\ [A-Z]:\\ | [│┃├└┌╭╰─━⎿⏺✓✔✗✘]

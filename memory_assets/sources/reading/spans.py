@@ -15,7 +15,7 @@ _MEMORY_LINE = re.compile(r"<!--\s*memory:[0-9a-f]+")
 def prose_spans(text: str, *, guess_pastes: bool = True) -> tuple[Span, ...]:
     """Spans of whole lines that cover a message. Inline code stays inside its prose.
 
-    Without `guess_pastes` only explicit markup counts, as suits a document, where headings and length are normal.
+    Without `guess_pastes` only explicit markup counts, as suits a document with its headings.
     """
     lines = text.split("\n")
     kinds = _marked_kinds(lines)

@@ -1,4 +1,4 @@
-"""Bytes to text, however the file was saved: UTF-8, UTF-16 or UTF-32, with or without a BOM, or Windows-1252."""
+"""Bytes to text, however they were saved: UTF-8, -16 or -32, with or without a BOM, or Windows-1252."""
 
 import codecs
 import io

@@ -1,0 +1,43 @@
+"""Claude Code: the transcripts under `~/.claude/projects`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from memory_assets.sources.claude_code.transcript import read_transcript
+from memory_assets.sources.kind import SourceKind
+from memory_assets.sources.reading.fields import Object
+from memory_assets.sources.reading.layout import Layout
+
+
+def _is_transcript(path: PurePosixPath) -> bool:
+    beside_transcripts = {"memory", "tool-results"}.intersection(path.parts[:-1])
+    return path.suffix == ".jsonl" and path.name != "history.jsonl" and not beside_transcripts
+
+
+def _is_message(record: Object) -> bool:
+    return record.get("type") in ("user", "assistant") and "message" in record and "sessionId" in record
+
+
+_LAYOUT = Layout(_is_transcript, _is_message, read_transcript)
+
+
+def _projects(root: Path) -> Path:
+    """The rest of `~/.claude` is plugins, caches and credentials."""
+    return root / "projects" if os.path.isdir(root / "projects") else root  # noqa: PTH112 (never raises)
+
+
+def _discover() -> Iterator[Path]:
+    configured = os.environ.get("CLAUDE_CONFIG_DIR")
+    usual = [Path(configured).expanduser()] if configured else [Path.home() / ".claude"]
+    return (root for root in usual if _projects(root) != root)
+
+
+KIND = SourceKind(
+    name="claude-code",
+    description="Claude Code transcripts (~/.claude)",
+    files=lambda root: _LAYOUT.files(_projects(root)),
+    read=_LAYOUT.read,
+    detect=lambda root: _LAYOUT.detect(_projects(root)),
+    discover=_discover,
+)

@@ -1,0 +1,214 @@
+"""One rollout, in any of its layouts: bare items, envelopes, or envelopes of completed items."""
+
+from collections import Counter
+from collections.abc import Iterator
+from uuid import UUID
+
+from memory_assets.models import Problem, Skipped, digest
+from memory_assets.sources.codex.files import FileTracker
+from memory_assets.sources.kind import Record
+from memory_assets.sources.reading.archive import Member
+from memory_assets.sources.reading.conversation import Conversation, Message, Setting
+from memory_assets.sources.reading.fields import (
+    Object,
+    as_count,
+    as_name,
+    as_object,
+    as_objects,
+    as_text,
+    dig,
+)
+from memory_assets.sources.reading.layout import objects
+from memory_assets.sources.reading.wrappers import inside, is_wrapped
+
+_REQUEST = "## My request for Codex:"
+_PREAMBLES = ("# Files mentioned by the user:", "# Context from my IDE setup:")
+_INJECTED = (
+    *("# AGENTS.md instructions", "<environment_context>", "<image", "</image>", "<recommended_plugins>"),
+    *("<skill>", "<subagent_notification>", "<turn_aborted>", "<user_action>", "<user_instructions>"),
+    *("PLEASE IMPLEMENT THIS PLAN:", "Another language model started to solve this problem"),
+)
+_ITEM_EVENTS = {
+    "UserMessage": "user_message",
+    "AgentMessage": "agent_message",
+    "FileChange": "patch_apply_end",
+    "CommandExecution": "exec_command_end",
+    "EnteredReviewMode": "entered_review_mode",
+    "ExitedReviewMode": "exited_review_mode",
+}
+
+
+def unwrap(record: Object) -> tuple[str, Object]:
+    """A record's type and payload. The bare layout has no envelope to say which it is."""
+    if "payload" in record:
+        return as_name(record.get("type")), as_object(record["payload"])
+    is_header = "id" in record and "instructions" in record and "type" not in record
+    return "session_meta" if is_header else "response_item", record
+
+
+def read_rollout(member: Member) -> Iterator[Record]:
+    """Each message is written twice. What was shown is cleaner than what the model got, so that comes first."""
+    for shown in (True, False):
+        rollout, problems = _Rollout(member.key.name, shown), []
+        for record in objects(member):
+            if isinstance(record, Problem):
+                problems.append(record)
+                continue
+            rollout.take(record.value, record.line)
+            if rollout.is_subagent:
+                yield Skipped(reason="subagent session")
+                return
+        if rollout.has_messages:
+            break
+    yield from problems
+    yield from rollout.conversation.records(may_be_scripted=True)
+
+
+class _Rollout:
+    def __init__(self, name: str, shown: bool) -> None:
+        self.conversation = Conversation("codex", Setting(name))
+        self.is_subagent = self.has_messages = False
+        self._shown = shown
+        self._skipped = self.conversation.skipped
+        self._files = FileTracker(self.conversation)
+        self._session = self._parent = self._turn = self._model = ""
+        self._scripted = self._reviewing = False
+        self._tokens = self._window = self._line = 0
+        self._time: object = None
+        self._positions: Counter[str] = Counter()
+        self._uncounted: list[Message] = []
+
+    def take(self, record: Object, line: int) -> None:
+        kind, payload = unwrap(record)
+        self._time, self._line = record.get("timestamp") or self._time, line
+        if kind == "session_meta":
+            self._header(payload)
+        elif kind == "turn_context":
+            self._start_turn(payload)
+            self._model = as_name(payload.get("model")) or self._model
+            self._move_to(as_name(payload.get("cwd")))
+        elif kind == "event_msg":
+            self._event(payload)
+        elif kind == "response_item":
+            self._item(payload)
+
+    def _header(self, meta: Object) -> None:
+        self._skipped["bookkeeping"] += 1
+        session, git = as_name(meta.get("id")), as_object(meta.get("git"))
+        if not self._session:
+            self._session = session or self.conversation.setting.session_id
+            self._parent = as_name(meta.get("forked_from_id"))
+            self._scripted = meta.get("source") in ("exec", "mcp")
+            self.is_subagent = "subagent" in as_object(meta.get("source"))
+        elif session != self._session:
+            self._parent = self._parent or session
+            return
+        facts = (as_name(git.get(key)) for key in ("branch", "commit_hash", "repository_url"))
+        self.conversation.setting = Setting(self._session, as_name(meta.get("cwd")), *facts)
+
+    def _start_turn(self, payload: Object) -> None:
+        self._turn = as_name(payload.get("turn_id")) or self._turn
+
+    def _move_to(self, cwd: str) -> None:
+        if cwd:
+            self.conversation.setting = self.conversation.setting._replace(cwd=cwd)
+
+    def _event(self, event: Object) -> None:
+        kind = as_name(event.get("type"))
+        if kind == "item_completed":
+            self._start_turn(event)
+            event = as_object(event.get("item"))
+            kind = _ITEM_EVENTS.get(as_name(event.get("type")), "")
+        match kind:
+            case "user_message" | "agent_message":
+                parts = [as_text(event.get("message")), *_texts(event)]
+                self._message(kind == "user_message", parts)
+            case "task_started":
+                self._start_turn(event)
+                self._window = as_count(event.get("model_context_window")) or self._window
+            case "token_count":
+                self._count_tokens(as_object(event.get("info")))
+            case "entered_review_mode" | "exited_review_mode":
+                self._reviewing = kind == "entered_review_mode"
+            case "turn_aborted":
+                self._reviewing = False
+                if event.get("reason", "interrupted") == "interrupted":
+                    self.conversation.interrupt()
+            case "exec_command_end":
+                self._files.command_ended(event)
+            case "patch_apply_end":
+                self._files.patch_ended(event)
+            case "thread_name_updated":
+                self.conversation.title = as_text(event.get("thread_name"))
+
+    def _count_tokens(self, info: Object) -> None:
+        """The count after a reply is that reply's; until it comes, the one before stands in."""
+        tokens = as_count(dig(info, "last_token_usage", "total_tokens"))
+        self._window = as_count(info.get("model_context_window")) or self._window
+        if tokens and tokens != self._tokens:
+            for reply in self._uncounted:
+                reply.context_tokens, reply.context_window = tokens, self._window
+            self._tokens, self._uncounted = tokens, []
+
+    def _item(self, item: Object) -> None:
+        kind, role = as_name(item.get("type")), item.get("role")
+        if kind in ("function_call", "custom_tool_call"):
+            self._files.call(item)
+            self._skipped["tool call"] += 1
+        elif kind.endswith("_output"):
+            self._files.output(item)
+            self._skipped["tool output"] += 1
+        elif kind == "message" and role in ("user", "assistant") and not self._shown:
+            parts = _texts(item)
+            if role == "user":
+                self._move_to(inside(inside("".join(parts), "environment_context"), "cwd"))
+            self._message(role == "user", parts)
+        elif kind == "message" and (role == "developer" or "".join(_texts(item)).startswith(_INJECTED)):
+            self._skipped["injected text"] += 1
+
+    def _message(self, from_user: bool, parts: list[str]) -> None:
+        self.has_messages = True
+        text = "\n".join(filter(None, map(_typed, parts) if from_user else parts)).strip()
+        if from_user and (self._scripted or self._reviewing):
+            self._skipped["delegated prompt"] += 1
+        elif not text:
+            self._skipped["injected text" if from_user else "empty message"] += 1
+        elif from_user:
+            self._place(self.conversation.prompt(self._identity("user", text), text, self._time, self._line))
+        else:
+            reply = self.conversation.reply(self._identity("agent", text), text, self._time, self._line)
+            reply.model, reply.context_tokens, reply.context_window = self._model, self._tokens, self._window
+            self._uncounted.append(reply)
+            self._place(reply)
+
+    def _identity(self, role: str, text: str) -> str:
+        """Turn and position, which a fork keeps. Before turns had ids, the text tells two branches apart."""
+        place = f"{self._turn}:{role}" if self._turn else f"{self._parent or self._session}:{digest(text)}"
+        self._positions[place] += 1
+        return f"{place}:{self._positions[place]}"
+
+    def _place(self, message: Message) -> None:
+        """A fork replays its parent with new timestamps, but the id of a turn says when it really began."""
+        began, forked = _created(self._turn), _created(self._session)
+        if self._parent and 0 < began < forked:
+            message.time, message.setting = began, message.setting._replace(session_id=self._parent)
+
+
+def _texts(item: Object) -> list[str]:
+    return [as_text(block.get("text")) for block in as_objects(item.get("content"))]
+
+
+def _typed(text: str) -> str:
+    text = text.strip()
+    if text.startswith("#") and _REQUEST in text:
+        return text.partition(_REQUEST)[2].strip()
+    return "" if text.startswith(_INJECTED + _PREAMBLES) or is_wrapped(text) else text
+
+
+def _created(identifier: str) -> int:
+    """The Unix milliseconds in a version 7 UUID, else 0."""
+    try:
+        uuid = UUID(identifier)
+    except ValueError:
+        return 0
+    return uuid.int >> 80 if uuid.version == 7 else 0

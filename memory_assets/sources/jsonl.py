@@ -1,0 +1,108 @@
+"""The way in for any other program: one event a line."""
+
+from collections.abc import Iterator
+from datetime import UTC
+from pathlib import PurePosixPath
+from typing import TypeVar, get_args
+
+from memory_assets.errors import InvalidInputError
+from memory_assets.models import Channel, Event, Problem, Role, Skipped, Turn, digest
+from memory_assets.sources.kind import Record, SourceKind
+from memory_assets.sources.reading.archive import Member
+from memory_assets.sources.reading.failures import problem
+from memory_assets.sources.reading.fields import Object, as_name, as_text
+from memory_assets.sources.reading.layout import Layout, objects
+from memory_assets.sources.reading.spans import prose_spans
+from memory_assets.sources.reading.times import is_date_only, parse_time
+
+Choice = TypeVar("Choice", bound=str)
+
+_ROLES: tuple[Role, ...] = get_args(Role)
+_CHANNELS: tuple[Channel, ...] = ("agent", "note", "message")
+
+
+def _read(member: Member) -> Iterator[Record]:
+    blank = 0
+    for record in objects(member):
+        if isinstance(record, Problem):
+            yield record
+            continue
+        try:
+            event = _event(_fields(record.value), record.line)
+        except InvalidInputError as error:
+            yield problem(error, record.line)
+            continue
+        if event.text.strip():
+            yield event
+        else:
+            blank += 1
+    if blank:
+        yield Skipped(reason="empty message", count=blank)
+
+
+def _fields(record: Object) -> Object:
+    return {key.strip().lower(): value for key, value in record.items() if value is not None}
+
+
+def _event(fields: Object, line: int) -> Event:
+    if not isinstance(fields.get("text"), str):
+        raise InvalidInputError('The record has no "text" string.', 'Give every record "text" and "ts".')
+    if "ts" not in fields:
+        raise InvalidInputError('The record has no "ts".', 'Add a time such as "2025-03-14T09:30:00Z".')
+    text, ts = as_text(fields["text"]), parse_time(fields["ts"])
+    role = _choice(fields, "role", _ROLES)
+    channel = _choice(fields, "channel", _CHANNELS) or "message"
+    author, workspace = _name(fields, "author").strip(), _name(fields, "workspace").strip()
+    thread = _name(fields, "thread") or (f"{channel}:{workspace}" if workspace else channel)
+    return Event(
+        external_id=_name(fields, "id") or digest(thread, ts.astimezone(UTC).isoformat(), author, text),
+        thread_id=thread,
+        channel=channel,
+        text=text,
+        spans=prose_spans(text, guess_pastes=channel != "note" and role in (None, "owner")),
+        ts=ts,
+        all_day=is_date_only(fields["ts"]),
+        author=author,
+        role=role,
+        line=line,
+        cwd=workspace or None,
+        turn=Turn(session_id=thread) if channel == "agent" else None,
+    )
+
+
+def _name(fields: Object, key: str) -> str:
+    value = fields.get(key, "")
+    if isinstance(value, float):
+        return str(int(value) if value.is_integer() else value)
+    if value != "" and not as_name(value):
+        raise InvalidInputError(f'The record\'s "{key}" is not a string or number.', "Make it a string.")
+    return as_name(value)
+
+
+def _choice(fields: Object, key: str, choices: tuple[Choice, ...]) -> Choice | None:
+    given = _name(fields, key).strip().lower()
+    if given and given not in choices:
+        raise InvalidInputError(f'The record\'s "{key}" is unknown.', f"Use one of: {', '.join(choices)}.")
+    return next((choice for choice in choices if choice == given), None)
+
+
+def _is_json(path: PurePosixPath) -> bool:
+    hidden = any(part.startswith(".") for part in path.parts)
+    return path.suffix in (".jsonl", ".ndjson", ".json") and not hidden
+
+
+def _is_event(record: Object) -> bool:
+    """Slack's messages and Codex's prompt history have a `text` and a `ts` too."""
+    keys = _fields(record).keys()
+    return keys >= {"text", "ts"} and keys.isdisjoint({"type", "session_id"})
+
+
+_LAYOUT = Layout(_is_json, _is_event, _read)
+
+KIND = SourceKind(
+    name="jsonl",
+    description="Events from any program, one JSON object a line",
+    files=_LAYOUT.files,
+    read=_LAYOUT.read,
+    detect=_LAYOUT.detect,
+)
