@@ -1,0 +1,56 @@
+-- Every candidate with its status. `score` ranks what is confident, said often, said lately, agreed on by several
+-- sources and useful to an agent. `version` changes whenever the card does.
+with cards as (
+    select
+        coalesce(v.candidate_id, c.id) as id,
+        coalesce(v.proposed_text, c.text) as memory_text,
+        coalesce(v.source_type, c.source_type) as source_type,
+        coalesce(c.source_file, v.source_file) as source_file,
+        coalesce(c.source_context, v.quote) as source_context,
+        coalesce(v.confidence, c.confidence) as confidence,
+        coalesce(v.status, 'pending') as status,
+        case when v.text <> v.proposed_text then v.text end as correction,
+        coalesce(c.created_at, v.decided_at) as created_at,
+        case when v.status <> 'pending' then v.decided_at end as reviewed_at,
+        coalesce(v.type, c.type) as type,
+        coalesce(v.scope, c.scope) as scope,
+        coalesce(v.category, c.category) as category,
+        coalesce(c.reasoning, '') as reasoning,
+        coalesce(c.entities, []) as entities,
+        coalesce(c.standalone, true) as standalone,
+        coalesce(c.already_known, false) as already_known,
+        case when v.id is null then c.expires else v.expires end as expires,
+        coalesce(v.origin, c.origin) as origin,
+        coalesce(v.rule, c.rule, '') as rule,
+        case when v.status in ('approved', 'corrected') then v.replaces else coalesce(c.replaces, []) end as replaces,
+        v.replaced_by,
+        coalesce(v.claim_id, c.claim_id) as claim_id,
+        coalesce(v.run_id, c.run_id) as run_id,
+        coalesce(v.event_id, c.event_id) as event_id,
+        coalesce(v.quote, c.quote) as quote,
+        coalesce(c.locator, v.source_file) as locator,
+        coalesce(c.times_said, 1) as times_said,
+        coalesce(c.source_count, 1) as source_count,
+        coalesce(v.said_at, c.said_at) as said_at,
+        greatest(c.last_said_at, v.said_at) as last_said_at,
+        v.id as decision_id
+    from {{ ref('candidates') }} as c
+    full join {{ ref('stg_verdicts') }} as v on v.candidate_id = c.id
+)
+
+select
+    *,
+    round(
+        confidence
+        + 0.05 * ln(least(times_said, 10))
+        + 0.05 * least(source_count - 1, 2)
+        + 0.08 * pow(0.5, greatest(current_date - last_said_at::date, 0) / 365)
+        + case when type in ('self_correction', 'workspace_convention', 'self_preference') then 0.03 else 0 end
+        + case when len(replaces) > 0 then 0.2 else 0 end
+        - case when standalone then 0 else 0.5 end
+        - case when expires < current_date then 1 else 0 end
+        - case when already_known then 3 else 0 end,
+        4
+    ) as score,
+    md5(concat_ws('|', memory_text, scope, status, decision_id, replaces::text))[:16] as version
+from cards

@@ -1,0 +1,139 @@
+"""Text to unit vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+
+import os
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory_assets.config import EmbeddingSettings
+from memory_assets.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import CompiledTokenizer
+
+Vectors = NDArray[np.float32]
+
+DEFAULT_MODEL: str = EmbeddingSettings.model_fields["model"].default
+MAX_TOKENS = 256
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """Identifies the vector space: vectors of different names are never compared."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a text. Raises `UnavailableError` when the model is out of reach."""
+
+
+class LocalEmbedder:
+    """A sentence-transformers model in ONNX form, mean-pooled. It loads on first use."""
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        self.name = model
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        return _unit(np.stack([self.token_vectors(text).mean(axis=0) for text in texts]))
+
+    def token_vectors(self, text: str) -> Vectors:
+        """The last layer, one row a token. Texts run singly: padded batches are no faster on a CPU."""
+        ids = self._tokenizer.encode(text[: MAX_TOKENS * 16], padding=None, truncation=None).ids
+        if len(ids) > MAX_TOKENS:
+            ids = [*ids[: MAX_TOKENS - 1], ids[-1]]
+        tokens = np.array([ids], np.int64)
+        inputs = {
+            "input_ids": tokens,
+            "attention_mask": np.ones_like(tokens),
+            "token_type_ids": np.zeros_like(tokens),
+        }
+        wanted = {node.name: inputs[node.name] for node in self._session.get_inputs()}
+        states: Vectors = self._session.run(None, wanted)[0][0]
+        return states
+
+    @cached_property
+    def _tokenizer(self) -> "CompiledTokenizer":
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(str(model_file(self.name, "tokenizer.json"))).compile()
+
+    @cached_property
+    def _session(self) -> "InferenceSession":
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # Spinning threads starve the other processes of a small machine.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        path = model_file(self.name, "onnx/model.onnx")
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+class EndpointEmbedder:
+    """Any server that speaks OpenAI's embeddings API."""
+
+    BATCH = 128
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        self.name = f"{settings.model}@{settings.base_url or 'openai'}"
+        self._settings = settings
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        import openai
+
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        settings = self._settings
+        # OpenAI's key goes to another host only if the owner names it.
+        key_name = settings.api_key_env or ("" if settings.base_url else "OPENAI_API_KEY")
+        base_url = settings.base_url or "https://api.openai.com/v1"
+        rows: list[list[float]] = []
+        try:
+            with openai.OpenAI(base_url=base_url, api_key=os.environ.get(key_name) or "none") as client:
+                for start in range(0, len(texts), self.BATCH):
+                    batch = list(texts[start : start + self.BATCH])
+                    reply = client.embeddings.create(model=settings.model, input=batch)
+                    rows += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+        except openai.OpenAIError as error:
+            raise UnavailableError(
+                f"The embedding endpoint {base_url} failed ({type(error).__name__}).",
+                "Check [embedding] in config.toml, then run `memory sync` again.",
+            ) from error
+        return _unit(np.array(rows, np.float32))
+
+
+@cache
+def local_embedder(model: str = DEFAULT_MODEL) -> LocalEmbedder:
+    """The process's one copy of a local model."""
+    return LocalEmbedder(model)
+
+
+def configured_embedder(settings: EmbeddingSettings) -> Embedder:
+    return local_embedder(settings.model) if settings.provider == "local" else EndpointEmbedder(settings)
+
+
+def model_file(model: str, name: str) -> Path:
+    """A file of a model in a folder or on the Hugging Face hub, downloaded once."""
+    if (Path(model) / name).is_file():
+        return Path(model) / name
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, name)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+    except Exception as error:  # The hub client passes on whatever its HTTP library raises.
+        raise UnavailableError(
+            f"The model {model} could not be downloaded ({type(error).__name__}).",
+            "Connect to the network once and run `memory sync` again.",
+        ) from error
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    norms = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return np.asarray(vectors / norms, np.float32)

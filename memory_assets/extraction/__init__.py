@@ -1,0 +1,1 @@
+"""The extractor library. It needs neither the store nor Dagster."""

@@ -1,0 +1,29 @@
+"""What a source format provides. Built-in formats and plugins use this same seam."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_assets.models import Event, Problem, Skipped
+
+Record = Event | Problem | Skipped
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    """A format: a module's `KIND`, or the target of a `memory_assets.sources` entry point."""
+
+    name: str
+    description: str
+    files: Callable[[Path], Iterable[Path]]
+    """The files under a root (a folder, a zip or one file). Each is read again when it, or its WAL, changes."""
+    read: Callable[[Path, Path], Iterable[Record]]
+    """Stream the records of one file, given the root and that file. It never writes."""
+    detect: Callable[[Path], bool]
+    """Whether a root looks like this format, judged cheaply and by content."""
+    discover: Callable[[], Iterable[Path]] = tuple
+    """Roots in their usual places on this machine."""
+    suggest_owner: Callable[[Path], list[str]] | None = None
+    """The likeliest handles of the owner, for formats that do not mark them."""
+    private: bool = False
+    """Correspondence with people: its claims are private, and no remote model sees it unless the owner opts in."""

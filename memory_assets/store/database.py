@@ -1,0 +1,171 @@
+"""The one way into a home's DuckDB file, for every process.
+
+DuckDB lets one process write or several read, and fails rather than waits. So each visit takes a file lock,
+attaches the file to a lasting in-memory connection, and detaches it again. Keep visits short, and never call a
+model during one.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import duckdb
+
+from memory_assets.config import Home, Settings
+from memory_assets.errors import StoreError
+from memory_assets.store import schema
+from memory_assets.store.locks import file_lock, read_write_lock
+from memory_assets.store.session import Session
+
+STORAGE_VERSION = "v1.4.0"
+LOCK_TIMEOUT_SECONDS = 300
+
+
+class _ThreadState(threading.local):
+    def __init__(self) -> None:
+        self.connection: duckdb.DuckDBPyConnection | None = None
+        self.session: Session | None = None
+        self.locks: set[str] = set()
+
+
+class Store:
+    """A home's database, made or migrated on opening. Safe to share between threads."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._thread = _ThreadState()
+        try:
+            home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            home.locks.mkdir(exist_ok=True)
+            if not home.database.exists():
+                self._create()
+        except OSError as error:
+            raise StoreError(
+                f"{home.path} cannot be used as a home: {error.strerror}.", "Choose another with --home."
+            ) from error
+        with self.read() as db:
+            current = schema.is_current(db, home)
+        if not current:
+            with self.write() as db:
+                schema.upgrade(db, home)
+
+    @property
+    def settings(self) -> Settings:
+        return self.home.settings()
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        """The time zone that days are counted in, fixed when the home was made."""
+        with self.read() as db:
+            return ZoneInfo(db.get_meta("time_zone") or "UTC")
+
+    def today(self) -> date:
+        return datetime.now(UTC).astimezone(self.zone).date()
+
+    def read(self) -> AbstractContextManager[Session]:
+        """A consistent view. Inside another visit by this thread, it joins that one."""
+        return self._visit(writable=False)
+
+    def write(self) -> AbstractContextManager[Session]:
+        """One transaction, on disk when the block ends and undone if it raises."""
+        return self._visit(writable=True)
+
+    @contextmanager
+    def lock(self, name: str, timeout: float | None = None) -> Iterator[None]:
+        """A named lock for work that outlasts a visit. Take it before visiting; a thread may take it twice."""
+        held = self._thread.locks
+        if name in held:
+            yield
+            return
+        with file_lock(self.home.locks / f"{name}.lock", timeout=timeout):
+            held.add(name)
+            try:
+                yield
+            finally:
+                held.remove(name)
+
+    def file_access(self, *, shared: bool) -> AbstractContextManager[None]:
+        """The lock that every visit takes, for code that copies or swaps the file itself."""
+        return read_write_lock(self.home.locks / "database.lock", shared=shared, timeout=LOCK_TIMEOUT_SECONDS)
+
+    def _create(self) -> None:
+        """Build the file aside and rename it, so that a crash leaves no half-made database."""
+        from tzlocal import get_localzone_name
+
+        with self.file_access(shared=False):
+            if self.home.database.exists():
+                return
+            self.home.path.chmod(0o700)
+            draft = self.home.path / "draft.duckdb"
+            for leftover in self.home.path.glob("draft.duckdb*"):
+                leftover.unlink()
+            try:
+                zone = ZoneInfo(get_localzone_name() or "UTC").key
+            except (LookupError, ValueError):
+                zone = "UTC"
+            with self._attached(draft, writable=True) as db:
+                schema.upgrade(db, self.home)
+                db.set_meta("time_zone", zone)
+            draft.rename(self.home.database)
+
+    @contextmanager
+    def _visit(self, *, writable: bool) -> Iterator[Session]:
+        if session := self._thread.session:
+            if writable and not session.writable:
+                raise RuntimeError("A write inside a read would wait for itself.")
+            yield session
+            return
+        with (
+            self.file_access(shared=not writable),
+            self._attached(self.home.database, writable=writable) as db,
+        ):
+            self._thread.session = db
+            try:
+                yield db
+            finally:
+                self._thread.session = None
+
+    @contextmanager
+    def _attached(self, file: Path, *, writable: bool) -> Iterator[Session]:
+        connection = self._thread.connection or connect(self.home)
+        # Until the file is cleanly detached, the connection must not be used again.
+        self._thread.connection = None
+        try:
+            connection.execute(f"{attach(file, 'home', writable=writable)}; use home; begin")
+            yield Session(connection, writable=writable)
+            connection.execute("commit; use memory; detach home")
+            self._thread.connection = connection
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise StoreError(
+                f"The database {file} could not be {'written' if writable else 'read'}: {error}",
+                "Check that the disk has room and that no other program has the file open.",
+            ) from error
+        finally:
+            if self._thread.connection is None:
+                with suppress(duckdb.Error):
+                    connection.close()
+
+
+def connect(home: Home) -> duckdb.DuckDBPyConnection:
+    """An in-memory connection that downloads nothing and spills only into the home."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "storage_compatibility_version": STORAGE_VERSION,
+            "temp_directory": str(home.cache / "spill"),
+            "memory_limit": "700MB",
+        }
+    )
+    home.cache.mkdir(exist_ok=True)
+    connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    return connection
+
+
+def attach(file: Path, name: str, *, writable: bool) -> str:
+    """The ATTACH statement for a file. It takes no parameters, so the path is quoted here."""
+    literal = str(file).replace("'", "''")
+    return f"attach '{literal}' as {name}" + ("" if writable else " (read_only)")

@@ -1,0 +1,71 @@
+"""A cache in front of an embedder, so that no text is embedded twice. It holds hashes and vectors, no text."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from memory_assets.config import Home
+from memory_assets.embedding import Embedder, Vectors
+from memory_assets.errors import StoreError
+
+_BATCH = 256
+
+
+class CachedEmbedder:
+    """SQLite suits this better than the main database: point look-ups, and no wait for its lock."""
+
+    def __init__(self, home: Home, embedder: Embedder) -> None:
+        self.name = embedder.name
+        self._embedder = embedder
+        self._file = vector_cache_file(home)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        keys = [vector_key(self.name, text) for text in texts]
+        try:
+            found = self._fetch(dict(zip(keys, texts, strict=True)))
+        except sqlite3.OperationalError as error:
+            raise StoreError(
+                f"{self._file} cannot be used: {error}.", "Check that the disk has room."
+            ) from error
+        except sqlite3.DatabaseError:
+            self._file.unlink(missing_ok=True)  # A damaged cache only costs the time to fill it again.
+            found = self._fetch(dict(zip(keys, texts, strict=True)))
+        packed = np.frombuffer(b"".join(found[key] for key in keys), np.float16)
+        return packed.reshape(len(keys), -1).astype(np.float32)
+
+    def _fetch(self, wanted: dict[bytes, str]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        keys = list(wanted)
+        with self._open() as cache:
+            for start in range(0, len(keys), _BATCH):
+                batch = keys[start : start + _BATCH]
+                marks = ",".join("?" * len(batch))
+                found.update(cache.execute(f"select key, vector from vectors where key in ({marks})", batch))
+                if missing := [key for key in batch if key not in found]:
+                    vectors = self._embedder.embed([wanted[key] for key in missing]).astype(np.float16)
+                    fresh = dict(zip(missing, (vector.tobytes() for vector in vectors), strict=True))
+                    with cache:
+                        cache.executemany("insert or ignore into vectors values (?, ?)", fresh.items())
+                    found |= fresh
+        return found
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        self._file.parent.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(self._file, timeout=60)) as cache:
+            cache.execute("create table if not exists vectors (key blob primary key, vector blob not null)")
+            yield cache
+
+
+def vector_cache_file(home: Home) -> Path:
+    return home.cache / "vectors.sqlite"
+
+
+def vector_key(model: str, text: str) -> bytes:
+    return hashlib.blake2b(f"{model}\x1f{text}".encode(errors="replace"), digest_size=16).digest()
