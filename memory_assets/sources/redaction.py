@@ -9,7 +9,8 @@ from memory_assets.models import Event, Span
 REDACTED = "[REDACTED]"
 
 _PLACEHOLDER = re.compile(
-    r"[$%<{\[(]|\*+$|x+$|\.\.\.|…|your[-_ ]|(?:os|process|self|this|env|config|settings|secrets|var)\.|[\w.]+[(\[]"
+    r"[$%<{\[(]|\*+$|x+$|\.\.\.|…|your[-_ ]|[\w.]+[(\[]"
+    r"|(?:os|process|self|this|env|config|settings|secrets|var)\."
     r"|(?:true|false|null|none|nil|undefined|str|string|bytes|int|bool|required|optional|redacted)\W*$",
     re.IGNORECASE,
 )
@@ -57,7 +58,7 @@ def _token(hints: str, pattern: str, confirms: Callable[[str], bool] = bool) -> 
 _ASSIGNED = r"""["'`*]{0,2}[ \t]*(?::=|=>|[:=](?!=))\**[ \t]*"""
 _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`|“([^”\n]{1,200})”)"""
 _PASSWORD = r"(?:password|passwd|passphrase|passcode)"
-_KEY = r"(?:(?:api|access|secret|private|account|auth|app|license|signing|encryption|master)[_ -]?key|token|secret)"
+_KEY = r"(?:(?:api|access|secret|private|account|auth|app|signing|encryption|master)[_ -]?key|token|secret)"
 _SAID = r"(?: (?:for|to|of|on|at)(?: [\w.@'-]+){1,4}?)? (?:is|was)(?: now| still)?:? +"
 
 _RULES = (

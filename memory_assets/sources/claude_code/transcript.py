@@ -14,7 +14,7 @@ from memory_assets.sources.claude_code.authorship import (
 from memory_assets.sources.claude_code.files import FileTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
-from memory_assets.sources.reading.conversation import Conversation, Setting
+from memory_assets.sources.reading.conversation import Conversation, Setting, tally
 from memory_assets.sources.reading.fields import Object, as_count, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.layout import objects
 
@@ -36,7 +36,8 @@ def read_transcript(member: Member) -> Iterator[Record]:
             yield record
         else:
             transcript.take(record.value, record.line)
-    yield from transcript.conversation.records(may_be_scripted=True)
+    yield from transcript.conversation.events(may_be_scripted=True)
+    yield from tally(transcript.conversation.skipped)
 
 
 class _Transcript:

@@ -20,7 +20,7 @@ _FAILED = re.compile(
 
 
 class FileTracker:
-    """Codex's own report of a call is used where there is one; otherwise the call is read when it succeeds."""
+    """Uses Codex's own report of a call where there is one, else the call itself once it succeeds."""
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation

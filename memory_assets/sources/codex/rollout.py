@@ -8,7 +8,7 @@ from memory_assets.models import Problem, Skipped, digest
 from memory_assets.sources.codex.files import FileTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
-from memory_assets.sources.reading.conversation import Conversation, Message, Setting
+from memory_assets.sources.reading.conversation import Conversation, Message, Setting, tally
 from memory_assets.sources.reading.fields import (
     Object,
     as_count,
@@ -47,7 +47,7 @@ def unwrap(record: Object) -> tuple[str, Object]:
 
 
 def read_rollout(member: Member) -> Iterator[Record]:
-    """Each message is written twice. What was shown is cleaner than what the model got, so that comes first."""
+    """Each message is written twice. What the model got is the fallback for what was shown."""
     for shown in (True, False):
         rollout, problems = _Rollout(member.key.name, shown), []
         for record in objects(member):
@@ -61,7 +61,8 @@ def read_rollout(member: Member) -> Iterator[Record]:
         if rollout.has_messages:
             break
     yield from problems
-    yield from rollout.conversation.records(may_be_scripted=True)
+    yield from rollout.conversation.events(may_be_scripted=True)
+    yield from tally(rollout.conversation.skipped)
 
 
 class _Rollout:

@@ -74,6 +74,14 @@ class Conversation:
         self._hand_files_to(self.answer)
         return self.answer
 
+    def abandoned(self, external_id: str, text: str, time: object, *, from_owner: bool) -> None:
+        """Add a message that an edit or a retry replaced. A prompt was typed, but no longer stands."""
+        if from_owner:
+            prompt = self.prompt(external_id, text, time)
+            prompt.withdrawn, prompt.meta["extra"] = True, "other-branch"
+        else:
+            self.skipped["regenerated answer"] += 1
+
     def touch(self, path: str, action: Action, content: str | None = None, folder: str = "") -> None:
         """Note a file for the next reply, with all of its content if that is known."""
         if path:
@@ -84,7 +92,7 @@ class Conversation:
         if self.answer:
             self.answer.interrupted = True
 
-    def records(self, *, may_be_scripted: bool = False) -> Iterator[Event | Skipped]:
+    def events(self, *, may_be_scripted: bool = False) -> Iterator[Event]:
         """`may_be_scripted` marks a lone prompt, for tools that a script can drive and leave no trace."""
         messages = list(self._messages.values())
         prompts = [message for message in messages if message.role == "owner"]
@@ -93,8 +101,7 @@ class Conversation:
             prompts[0].meta["one_prompt"] = True
         if replies:
             self._hand_files_to(replies[-1])
-        yield from map(self._event, messages)
-        yield from tally(self.skipped)
+        return map(self._event, messages)
 
     def _hand_files_to(self, reply: Message) -> None:
         for use in self._files.values():

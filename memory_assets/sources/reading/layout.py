@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +12,7 @@ from memory_assets.sources.reading.archive import Member, is_zip, open_archive, 
 from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
 from memory_assets.sources.reading.fields import Object
 from memory_assets.sources.reading.json_records import JsonRecord, json_records
+from memory_assets.sources.reading.text import clean
 from memory_assets.sources.reading.zstd import unpacked
 
 _FILES_SNIFFED = 20
@@ -30,8 +31,11 @@ class Layout:
 
     def files(self, root: Path) -> Iterator[Path]:
         for path in walk(root):
-            key = PurePosixPath(path.relative_to(root).as_posix().lower())
-            if path == root or self.wanted(key) or (len(key.parts) == 1 and self._is_wanted_zip(path)):
+            if (
+                path == root
+                or self.wanted(_key(root, path))
+                or (path.parent == root and self._is_wanted_zip(path))
+            ):
                 yield path
 
     @reports_failures
@@ -47,9 +51,11 @@ class Layout:
         return any(map(self._holds_format, islice(self.files(root), _FILES_SNIFFED)))
 
     def _members(self, file: Path) -> Iterator[Member]:
-        zipped = is_zip(file)
         with open_archive(file) as members:
-            yield from (member for member in members if not zipped or self.wanted(member.key))
+            if is_zip(file):
+                yield from (member for member in members if self.wanted(member.key))
+            else:
+                yield from (replace(member, name=clean(file.absolute().as_posix())) for member in members)
 
     def _is_wanted_zip(self, path: Path) -> bool:
         return path.suffix.lower() == ".zip" and self._holds_format(path)
@@ -61,6 +67,10 @@ class Layout:
                     if isinstance(record, JsonRecord) and self.recognises(record.value):
                         return True
         return False
+
+
+def _key(root: Path, path: Path) -> PurePosixPath:
+    return PurePosixPath(path.relative_to(root).as_posix().lower())
 
 
 @reports_failures

@@ -42,6 +42,11 @@ def time_or_none(value: object, zone: tzinfo = UTC) -> datetime | None:
         return None
 
 
+def latest(times: dict[str, object]) -> str:
+    """The key with the latest time; of equals, the last."""
+    return max(reversed(times), key=lambda key: time_or_none(times[key]) or _EPOCH)
+
+
 def is_date_only(value: object) -> bool:
     """Whether a value that `parse_time` reads names a day and no time of day."""
     return bool(_COMPACT.fullmatch(text := str(value).strip()) and len(text) == 8) or not (

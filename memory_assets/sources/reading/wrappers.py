@@ -28,6 +28,6 @@ def inside(text: str, tag: str) -> str:
 
 
 def is_wrapped(text: str) -> bool:
-    """Whether all of a text is one element, as tools write them. People paste HTML, so that does not count."""
+    """Whether all of a text is one element, as tools write them. HTML, which people paste, is not."""
     element = _ELEMENT.fullmatch(text)
     return element is not None and not _HTML.fullmatch(element[1])

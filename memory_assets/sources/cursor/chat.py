@@ -1,0 +1,44 @@
+"""What Cursor's two stores have in common."""
+
+from collections import Counter
+
+from memory_assets.models import digest
+from memory_assets.sources.reading.conversation import Action, Conversation, Message, Setting
+from memory_assets.sources.reading.fields import Object, as_name
+
+_INJECTED = ("Briefly inform the user about the task result", "Perform any necessary follow-up actions")
+_PLAN_BUTTON = "Implement the plan as specified"
+_PATH_KEYS = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath")
+_ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(("read", "readfile"), "read"),
+    **dict.fromkeys(("applypatch", "delete", "deletefile", "edit", "editfile", "multiedit"), "edited"),
+    **dict.fromkeys(("searchreplace", "strreplace", "write", "writefile"), "edited"),
+}
+
+
+class Chat(Conversation):
+    """Transcripts have no message ids. So that a chat in both stores is stored once, neither uses any."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__("cursor", setting)
+        self._said: Counter[str] = Counter()
+
+    def say(self, from_owner: bool, text: str, time: object, line: int | None = None) -> Message | None:
+        if from_owner and (text.startswith(_INJECTED) or _PLAN_BUTTON in text):
+            self.skipped["injected text"] += 1
+            return None
+        words = digest(str(from_owner), text)
+        self._said[words] += 1
+        identity = f"{self.setting.session_id}:{words}:{self._said[words]}"
+        return (self.prompt if from_owner else self.reply)(identity, text, time, line)
+
+    def use_tool(self, name: str, arguments: Object) -> None:
+        self.skipped["tool call"] += 1
+        tool = name.lower().replace("_", "").removesuffix("v2")
+        if tool in _ACTIONS:
+            written = arguments.get("contents") if tool.startswith("write") else None
+            self.touch(path_in(arguments), _ACTIONS[tool], written if isinstance(written, str) else None)
+
+
+def path_in(arguments: Object) -> str:
+    return next((path for key in _PATH_KEYS if (path := as_name(arguments.get(key)))), "")
