@@ -1,0 +1,85 @@
+"""Calendars in iCalendar format: .ics files, or a zip of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from memory_assets.errors import InvalidInputError
+from memory_assets.models import Problem
+from memory_assets.sources.calendar.entries import address, calendar_handle, entry
+from memory_assets.sources.calendar.ics import Calendar, Property, parse_calendar
+from memory_assets.sources.calendar.series import series_records
+from memory_assets.sources.calendar.times import Clock
+from memory_assets.sources.exports import Export, Part, narrow
+from memory_assets.sources.kind import Record, SourceKind
+from memory_assets.sources.reading.failures import UNREADABLE, problem
+
+HORIZON = timedelta(days=14)
+"""How far ahead a series is expanded."""
+_OUT_OF_RANGE = InvalidInputError("An event's time is out of range.", "Correct its dates.")
+
+
+def _wants(part: Part) -> bool:
+    return part.path.suffix.lower() == ".ics" or part.head().lstrip()[:15].upper() == b"BEGIN:VCALENDAR"
+
+
+def _parse(part: Part) -> Calendar:
+    with part.member.open() as stream:
+        return parse_calendar(narrow(stream))
+
+
+def _read(part: Part) -> Iterator[Record]:
+    calendar = _parse(part)
+    yield from calendar.left_out
+    clock = Clock(calendar)
+    series = defaultdict(list)
+    for component in calendar.events:
+        if calendar.header.text("METHOD").upper() == "CANCEL":
+            component.properties["STATUS"] = [Property("CANCELLED", {})]
+        try:
+            found = entry(component, calendar.header.text("X-WR-CALNAME"), clock)
+            series[found.uid].append(found)
+        except (InvalidInputError, OverflowError) as error:
+            yield problem(error if isinstance(error, InvalidInputError) else _OUT_OF_RANGE, component.line)
+    horizon = datetime.now(UTC) + HORIZON
+    for entries in series.values():
+        try:
+            yield from series_records(entries, clock, horizon)
+        except OverflowError:
+            yield problem(_OUT_OF_RANGE, entries[0].component.line)
+    if clock.unknown_zones:
+        yield Problem(
+            cause="Some events name a time zone that is neither known nor defined; the local one was used.",
+            remedy="Export the calendar again with its time zones.",
+        )
+
+
+def suggest_owner(root: Path) -> list[str]:
+    """Calendars that are named by an address; else the person in the most events, and the calendars themselves."""
+    calendars: Counter[str] = Counter()
+    people: Counter[str] = Counter()
+    for part in _EXPORT.parts(root):
+        with suppress(*UNREADABLE):
+            calendar = _parse(part)
+            handle = calendar_handle(calendar.header.text("X-WR-CALNAME"))
+            for event in calendar.events:
+                people.update({address(who.value) for who in event.all("ORGANIZER") + event.all("ATTENDEE")})
+                calendars[handle] += "@" in handle or not event.all("ORGANIZER")
+    ranked = [handle for handle, count in calendars.most_common() if count]
+    addresses = [handle for handle in ranked if "@" in handle]
+    return (addresses or [person for person, _ in people.most_common(1) if person] + ranked)[:3]
+
+
+_EXPORT = Export(_wants, _read)
+
+KIND = SourceKind(
+    name="calendar",
+    description="Calendars as .ics files, from Google, Apple, Outlook and others",
+    files=_EXPORT.files,
+    read=_EXPORT.read,
+    detect=_EXPORT.detect,
+    suggest_owner=suggest_owner,
+    private=True,
+)

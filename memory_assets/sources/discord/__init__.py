@@ -1,0 +1,42 @@
+"""Discord: the official data package, or files from DiscordChatExporter."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from memory_assets.sources.discord.exporter import is_exporter_file, read_exporter_file
+from memory_assets.sources.discord.package import MESSAGE_FILES, is_package_file, read_package_file
+from memory_assets.sources.exports import Export, Part
+from memory_assets.sources.kind import Record, SourceKind
+
+_MESSAGES_FOR_A_GUESS = 20_000
+
+
+def _read(part: Part) -> Iterator[Record]:
+    is_package = part.path.name.lower() in MESSAGE_FILES or part.path.suffix.lower() == ".csv"
+    return read_package_file(part) if is_package and not is_exporter_file(part) else read_exporter_file(part)
+
+
+def suggest_owner(root: Path) -> list[str]:
+    """Those who wrote in the most channels, and the most. A data package needs no guess."""
+    messages: Counter[str] = Counter()
+    channels = defaultdict(set)
+    for event in islice(Export(is_exporter_file, read_exporter_file).events(root), _MESSAGES_FOR_A_GUESS):
+        if event.role is None and event.author:
+            messages[event.author] += 1
+            channels[event.author].add(event.thread_id)
+    return sorted(messages, key=lambda author: (-len(channels[author]), -messages[author]))[:3]
+
+
+_EXPORT = Export(lambda part: is_package_file(part) or is_exporter_file(part), _read)
+
+KIND = SourceKind(
+    name="discord",
+    description="Discord's data package, or JSON from DiscordChatExporter",
+    files=_EXPORT.files,
+    read=_EXPORT.read,
+    detect=_EXPORT.detect,
+    suggest_owner=suggest_owner,
+    private=True,
+)

@@ -1,0 +1,71 @@
+"""The people and channels that a Slack export lists beside its messages."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from memory_assets.sources.exports import Part
+from memory_assets.sources.reading.failures import reports_failures
+from memory_assets.sources.reading.fields import Object, as_name, as_text, dig
+from memory_assets.sources.reading.json_records import JsonRecord, json_records
+
+_PEOPLE = ("users.json", "org_users.json")
+CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
+
+
+@dataclass
+class Directory:
+    names: dict[str, str] = field(default_factory=dict)
+    """People and channels, by id."""
+    bots: set[str] = field(default_factory=lambda: {"USLACKBOT"})
+    folders: dict[str, str] = field(default_factory=dict)
+    direct_members: list[list[str]] = field(default_factory=list)
+
+    def channel_id(self, folder: str) -> str:
+        """The id outlasts a renaming. Without a list of channels, the folder's name has to do."""
+        return self.folders.get(_folded(folder), _folded(folder))
+
+
+def directory_around(day: Part) -> Directory:
+    return _load(*(day.beside(f"../{name}") for name in (*_PEOPLE, *CHANNEL_LISTS)))
+
+
+def person_name(user: Object) -> str:
+    names = (dig(user, "profile", "real_name"), user.get("real_name"), user.get("name"))
+    return next(filter(None, map(as_text, names)), "")
+
+
+@lru_cache(maxsize=2)
+def _load(*lists: Part | None) -> Directory:
+    directory = Directory()
+    for user in (user for part in lists[: len(_PEOPLE)] for user in _entries(part)):
+        directory.names[as_name(user.get("id"))] = person_name(user)
+        if user.get("is_bot"):
+            directory.bots.add(as_name(user.get("id")))
+    for channel in (channel for part in lists[len(_PEOPLE) :] for channel in _entries(part)):
+        channel_id, name = as_name(channel.get("id")), as_text(channel.get("name"))
+        if not name and isinstance(channel.get("members"), list):
+            members = [as_name(member) for member in channel["members"]]
+            directory.direct_members.append(members)
+            name = ", ".join(directory.names.get(member) or member for member in members)
+        if channel_id:
+            directory.names[channel_id] = name
+            directory.folders |= {_folded(name): channel_id, _folded(channel_id): channel_id}
+    return directory
+
+
+def _entries(part: Part | None) -> list[Object]:
+    """The lists only add names, so what is damaged in them costs no message."""
+    if part is None:
+        return []
+    with part.member.open() as stream:
+        records = list(reports_failures(json_records)(stream))
+    return [
+        record.value
+        for record in records
+        if isinstance(record, JsonRecord) and isinstance(record.value, dict)
+    ]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
