@@ -8,7 +8,9 @@ from memory_assets.extraction.models import Message
 
 _FENCE = re.compile(r"\s*(?:[-*+]\s+)?(?:```|~~~)")
 _MARKER = re.compile(r"\s*(?:(?:[-*+•]|\d{1,2}[.)])\s+)*")
-_NOT_PROSE = re.compile(r">|#{1,6}\s|\||\$ |\[[ xX]\]|(?:TODO|DONE|LATER|NOW|DOING)\b|[\w-]+::|[⎿⏺●│├└]")
+_NOT_PROSE = re.compile(
+    r">|#{1,6}\s|//|/\*|\||\$ |\[[ xX]\]|(?:TODO|DONE|LATER|NOW|DOING)\b|[\w-]+::|[⎿⏺●│├└]"
+)
 # Punctuation inside these does not end a sentence or a clause.
 _ATOM = re.compile(
     r"`[^`\n]+`|\[\[[^\]\n]{1,200}\]\]|\[[^\[\]\n]{0,500}\]\([^)\s]*\)|https?://\S*[\w/]"
@@ -16,12 +18,16 @@ _ATOM = re.compile(
     r"|\b(?i:e\.g|i\.e|vs|cf|approx|incl|mrs?|ms|dr|prof|st)\.|(?<= )[A-HJ-Z]\.(?= [A-Z][a-z]*\.)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?…])[)*_]{0,2}(\s+)|(?<= [:;][)D])(\s+)(?=[A-Z])")
+_SUBJECT = (
+    r"(?:i|im|ive|we|you|my|our|he|she|they|it|its|that|thats|this|there|please|can|could|just|let'?s|now)\b"
+)
+# "I tried it and liked it" stays whole: its second half would have no subject.
 _CLAUSE_END = re.compile(
-    r"\s(?:--?|–|—)\s|—|;\s|\s\(|\)[,.]?\s"
-    r"|,?\s(?:but|so(?! that| much| many| far)|because|since(?= (?:i|we|it|that|they)\b))\s"
-    r"|(?:,\s(?:and\s)?|\sand\s)(?=(?:i|im|we|you|my|our|he|she|please|can|could|just|let'?s|now)\b)",
+    r"\s(?:--?|–|—)\s|—|;\s|,\sso\s|\sso\s(?!that|much|many|far|long|\w+\sthat)|,?\sbecause\s"
+    rf"|(?:,?\s(?:and|but|since)\s|,\s|\s(?=back when))(?={_SUBJECT}|back when|\w+ is (?:my|our) )",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"\([^()]{1,300}\)")
 _WRAP_WIDTH = 60
 
 
@@ -67,7 +73,7 @@ def sentences(message: Message) -> list[Sentence]:
 def clauses(sentence: Sentence) -> list[Sentence]:
     """The parts of a compound sentence; none for a simple one."""
     edges = [0]
-    for match in _CLAUSE_END.finditer(_mask(sentence.text)):
+    for match in _CLAUSE_END.finditer(_mask(_mask(sentence.text, _ATOM), _ASIDE)):
         edges += match.span()
     if len(edges) == 1:
         return []
@@ -128,7 +134,7 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     position = start
-    for match in _SENTENCE_END.finditer(_mask(text[start:end])):
+    for match in _SENTENCE_END.finditer(_mask(text[start:end], _ATOM)):
         gap_start, gap_end = match.span(match.lastindex or 0)
         yield position, start + gap_start
         position = start + gap_end
@@ -136,5 +142,5 @@ def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield position, end
 
 
-def _mask(text: str) -> str:
-    return _ATOM.sub(lambda match: "x" * len(match[0]), text)
+def _mask(text: str, pattern: re.Pattern[str]) -> str:
+    return pattern.sub(lambda match: "x" * len(match[0]), text)

@@ -1,0 +1,88 @@
+"""The embedding model, adapted to telling memories from chatter.
+
+Training leaves the model's own weights alone and learns a low-rank change to each matrix (LoRA). Adding those
+changes at load time gives a fine-tuned encoder for a megabyte of weights and no second download.
+"""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from memory_assets.embedding import Vectors, model_file
+from memory_assets.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
+BASE_MODEL = "Xenova/all-MiniLM-L6-v2"
+MAX_TOKENS = 96
+
+# Field numbers in onnx.proto.
+_GRAPH, _INITIALIZER, _NAME, _RAW_DATA = 7, 5, 8, 9
+
+
+class Encoder:
+    def __init__(self, adapters: Mapping[str, Vectors]) -> None:
+        """`adapters` maps the name of a matrix in the base model to the change that is added to it."""
+        import onnxruntime
+
+        base = base_tensors()
+        if any(name not in base or base[name].size != change.size for name, change in adapters.items()):
+            raise UnavailableError(
+                f"The copy of {BASE_MODEL} is not the one that the local extractor was trained on.",
+                "Delete it from the Hugging Face cache, or upgrade memory-assets.",
+            )
+        # The session borrows these buffers, so they must live as long as it does.
+        self._matrices = {
+            name: onnxruntime.OrtValue.ortvalue_from_numpy(base[name].reshape(change.shape) + change)
+            for name, change in adapters.items()
+        }
+        options = onnxruntime.SessionOptions()
+        # One sentence is too little work to share between threads.
+        options.intra_op_num_threads = 1
+        for name, matrix in self._matrices.items():
+            options.add_initializer(name, matrix)
+        path = model_file(BASE_MODEL, "onnx/model.onnx")
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+    def encode(self, text: str, channel: str) -> Vectors:
+        """The mean and the maximum of the last layer's token vectors, end to end."""
+        ids = np.array([token_ids(text, channel)], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, inputs)[0][0]
+        return np.concatenate([tokens.mean(axis=0), tokens.max(axis=0)])
+
+
+def token_ids(text: str, channel: str) -> list[int]:
+    """The channel comes first: an imperative is a rule in a prompt, but mere advice in a note."""
+    ids = _tokenizer().encode(f"{channel} {text.encode(errors='replace').decode()}").ids
+    return ids if len(ids) <= MAX_TOKENS else [*ids[: MAX_TOKENS - 1], ids[-1]]
+
+
+def base_tensors() -> dict[str, Vectors]:
+    """The base model's weights by name, flat, in the order of its file."""
+    (graph,) = _fields(model_file(BASE_MODEL, "onnx/model.onnx").read_bytes(), _GRAPH)
+    return {
+        name.decode(): np.frombuffer(data, np.float32)
+        for tensor in _fields(graph, _INITIALIZER)
+        for name, data in zip(_fields(tensor, _NAME), _fields(tensor, _RAW_DATA), strict=False)
+    }
+
+
+def _fields(message: bytes, number: int) -> Iterator[Any]:
+    """Four fields do not justify the `onnx` package; protobuf comes with onnxruntime."""
+    from google.protobuf import empty_pb2, unknown_fields  # type: ignore[import-untyped]
+
+    fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(message))
+    return (field.data for field in fields if field.field_number == number)
+
+
+@cache
+def _tokenizer() -> "CompiledTokenizer":
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(model_file(BASE_MODEL, "tokenizer.json")))
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()

@@ -1,0 +1,73 @@
+"""The training rows, and the noise that makes them look like real typing."""
+
+import re
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from memory_assets.extraction.local.classifier import LABELS
+from memory_assets.extraction.local.markup import render
+
+FOLDER = Path(__file__).parent.parent / "data" / "training"
+CHANNELS = ("agent", "note", "message")
+
+_OPENERS = (
+    "ok",
+    "ok so",
+    "also",
+    "btw",
+    "hmm,",
+    "no,",
+    "yeah",
+    "well,",
+    "oh and",
+    "and",
+    "but",
+    "so",
+    "actually",
+)
+_JOINS = (", ", " - ", " -- ", ", and ", ", but ", ", so ", "... ", "; ")
+
+
+class Row(NamedTuple):
+    label: int
+    channel: str
+    text: str
+
+
+def read_rows(folder: Path = FOLDER) -> list[Row]:
+    """Every distinct row, rendered as the extractor would see it."""
+    rows: dict[tuple[str, str], Row] = {}
+    for path in sorted(folder.glob("*.tsv")):
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
+            fields = line.split("\t")
+            if len(fields) != 3 or fields[0] not in LABELS or fields[1] not in CHANNELS:
+                raise ValueError(f"{path.name}:{number} is not label<TAB>channel<TAB>text.")
+            row = Row(LABELS.index(fields[0]), fields[1], render(fields[2]))
+            rows.setdefault((row.channel, row.text.lower()), row)
+    return list(rows.values())
+
+
+def roughen(rows: list[Row], random: Random) -> list[Row]:
+    """One noisy copy of each row, so that length, punctuation and spelling say nothing about the label."""
+    chatter = {name: [row.text for row in rows if row.channel == name and not row.label] for name in CHANNELS}
+    return [row._replace(text=_roughen(row.text, chatter[row.channel], random)) for row in rows]
+
+
+def _roughen(text: str, chatter: list[str], random: Random) -> str:
+    if random.random() < 0.15 and len(text) < 100:
+        # Real memories are often one clause beside a task.
+        other = min(random.choices(chatter, k=2), key=len)
+        first, second = random.sample([text, other], 2)
+        text = first.rstrip(".!?") + random.choice(_JOINS) + second
+    if random.random() < 0.12:
+        text = f"{random.choice(_OPENERS)} {text}"
+    if not text.endswith("?") and random.random() < 0.6:
+        text = text.rstrip(".!") + random.choices(("", ".", "!", "...", " :)"), (8, 10, 1, 1, 0.5))[0]
+    if random.random() < 0.1:
+        text = text.replace("'", "")
+    if random.random() < 0.12 and (words := list(re.finditer(r"[a-z]{5,}", text))):
+        word = random.choice(words)
+        at = random.randrange(word.start() + 1, word.end() - 1)
+        text = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
+    return text
