@@ -8,7 +8,7 @@ from memory_assets.sources.kind import SourceKind
 from memory_assets.sources.reading.branches import split_branches
 from memory_assets.sources.reading.chat_export import chat_export
 from memory_assets.sources.reading.conversation import Conversation, Setting
-from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text, dig
+from memory_assets.sources.reading.fields import Object, as_keyword, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.times import latest
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue204]|【[^【】†]*†[^【】]*】")
@@ -39,8 +39,11 @@ def _convert(export: Object) -> Conversation:
         if not message:
             continue
         time, identity = message.get("create_time") or time, as_name(message.get("id")) or key
-        text, from_owner = _text(message), dig(message, "author", "role") == "user"
-        if reason := _why_left_out(message, text):
+        text, role = _text(message), as_keyword(dig(message, "author", "role"))
+        from_owner = role == "user"
+        if role not in ("user", "assistant", "system", "tool"):
+            conversation.unknown_speaker()
+        elif reason := _why_left_out(message, role, text):
             conversation.skipped[reason] += 1
         elif position >= len(standing):
             conversation.abandoned(identity, text, time, from_owner=from_owner)
@@ -61,13 +64,13 @@ def _text(message: Object) -> str:
     return "\n".join(filter(None, map(as_text, texts))).strip()
 
 
-def _why_left_out(message: Object, text: str) -> str:
-    role, form = dig(message, "author", "role"), dig(message, "content", "content_type")
+def _why_left_out(message: Object, role: str, text: str) -> str:
+    form = dig(message, "content", "content_type")
     if form == "user_editable_context":
         return "custom instructions"
     if role == "system" or dig(message, "metadata", "is_visually_hidden_from_conversation"):
         return "injected text"
-    if role not in ("user", "assistant"):
+    if role == "tool":
         return "tool output"
     if message.get("recipient") not in (None, "all"):
         return "tool call"

@@ -8,7 +8,7 @@ from memory_assets.sources.kind import SourceKind
 from memory_assets.sources.reading.branches import split_branches
 from memory_assets.sources.reading.chat_export import chat_export
 from memory_assets.sources.reading.conversation import Conversation, Setting
-from memory_assets.sources.reading.fields import Object, as_name, as_objects, as_text
+from memory_assets.sources.reading.fields import Object, as_keyword, as_name, as_objects, as_text
 from memory_assets.sources.reading.times import latest
 from memory_assets.sources.reading.wrappers import without
 
@@ -47,9 +47,12 @@ def _convert(export: Object) -> Conversation:
     time = export.get("created_at")
     for position, identity in enumerate(standing + abandoned):
         message = messages[identity]
-        time, from_owner = message.get("created_at") or time, message.get("sender") == "human"
-        text = _text(message, conversation)
-        if not text or message.get("sender") not in ("human", "assistant"):
+        time, sender = message.get("created_at") or time, as_keyword(message.get("sender"))
+        from_owner = sender == "human"
+        text = _text(message, conversation, from_owner)
+        if sender not in ("human", "assistant"):
+            conversation.unknown_speaker()
+        elif not text:
             conversation.skipped["empty message"] += 1
         elif position >= len(standing):
             conversation.abandoned(identity, text, time, from_owner=from_owner)
@@ -69,7 +72,7 @@ def _branches(messages: dict[str, Object], leaf: str) -> tuple[list[str], list[s
     return split_branches(parents, leaf)
 
 
-def _text(message: Object, conversation: Conversation) -> str:
+def _text(message: Object, conversation: Conversation, from_owner: bool) -> str:
     """The top-level text can mix in reasoning and injected blocks, so it serves only where there are none."""
     texts = []
     for block in as_objects(message.get("content")) or [{"type": "text", "text": message.get("text")}]:
@@ -79,7 +82,7 @@ def _text(message: Object, conversation: Conversation) -> str:
             injected = block.get("type") == "injected_prompt_block"
             conversation.skipped["injected text" if injected else "reasoning or tool use"] += 1
     text = "\n\n".join(filter(None, texts))
-    if message.get("sender") == "human":
+    if from_owner:
         return text
     return without(_PLACEHOLDER.sub("", text), "antThinking", "antArtifact")
 

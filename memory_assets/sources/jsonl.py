@@ -10,7 +10,7 @@ from memory_assets.models import Channel, Event, Problem, Role, Skipped, Turn, d
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.archive import Member
 from memory_assets.sources.reading.failures import problem
-from memory_assets.sources.reading.fields import Object, as_name, as_text
+from memory_assets.sources.reading.fields import Object, as_keyword, as_name, as_text
 from memory_assets.sources.reading.layout import Layout, objects
 from memory_assets.sources.reading.spans import prose_spans
 from memory_assets.sources.reading.times import is_date_only, parse_time
@@ -41,7 +41,7 @@ def _read(member: Member) -> Iterator[Record]:
 
 
 def _fields(record: Object) -> Object:
-    return {key.strip().lower(): value for key, value in record.items() if value is not None}
+    return {as_keyword(key): value for key, value in record.items() if value is not None}
 
 
 def _event(fields: Object, line: int) -> Event:
@@ -76,11 +76,11 @@ def _name(fields: Object, key: str) -> str:
         return str(int(value) if value.is_integer() else value)
     if value != "" and not as_name(value):
         raise InvalidInputError(f'The record\'s "{key}" is not a string or number.', "Make it a string.")
-    return as_name(value)
+    return as_name(value) if key == "id" else as_text(as_name(value))
 
 
 def _choice(fields: Object, key: str, choices: tuple[Choice, ...]) -> Choice | None:
-    given = _name(fields, key).strip().lower()
+    given = as_keyword(_name(fields, key))
     if given and given not in choices:
         raise InvalidInputError(f'The record\'s "{key}" is unknown.', f"Use one of: {', '.join(choices)}.")
     return next((choice for choice in choices if choice == given), None)

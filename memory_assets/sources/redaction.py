@@ -8,23 +8,34 @@ from memory_assets.models import Event, Span
 
 REDACTED = "[REDACTED]"
 
-_PLACEHOLDER = re.compile(
-    r"[$%<{\[(]|\*+$|x+$|\.\.\.|…|your[-_ ]|[\w.]+[(\[]"
-    r"|(?:os|process|self|this|env|config|settings|secrets|var)\."
-    r"|(?:true|false|null|none|nil|undefined|str|string|bytes|int|bool|required|optional|redacted)\W*$",
+_BLANK = re.compile(
+    r"\$[{(]|\$[A-Z_]+\W*$|%(?:s|\w+%)\W*$|<\w.*|\{.*\}|\{\{|\[REDACTED|(?i:your[-_ ]|[*x.…]+$)"
+)
+_CODE = re.compile(
+    r"\$?[A-Za-z_.]+(?:[(\[]|[(\[].*[)\],;])$|\$[a-z_]*pass|(?:os|process|self|this|env|config|settings|var)\."
+    r"|(?:true|false|null|none|nil|undefined|str|string|bytes|int|bool|password|secret|token)\W*$",
     re.IGNORECASE,
 )
-_DESCRIPTION = re.compile(
-    r"(?:a|an|the|in|on|at|not|no|now|too|so|very|still|also|always|never|only|just|being|my|what|that|for|to"
-    r"|same|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|empty|blank|missing|fine|ok|safe|set"
-    r"|kept|sent|there|here|different|secure|secret|optional|hidden|unknown|[a-z]+(?:ed|ly|ing))\W*",
+_FUNCTION_WORD = re.compile(
+    r"a|an|the|in|on|at|not|no|now|too|so|very|still|also|always|never|only|just|being|my|what|that|for|to|of"
+    r"|and|or|but|with|by|i|it|is|there|here|again",
     re.IGNORECASE,
 )
+_STATE = re.compile(
+    r"same|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|empty|blank|missing|fine|ok|safe|set"
+    r"|kept|sent|different|secure|optional|required|hidden|unknown|expired",
+    re.IGNORECASE,
+)
+
+
+def _is_literal(value: str) -> bool:
+    """Not a blank to fill in, such as `${TOKEN}` or `<password>`."""
+    return not _BLANK.match(value)
 
 
 def _is_value(value: str) -> bool:
-    """Not a variable, a call, a type or a blank to fill in."""
-    return not _PLACEHOLDER.match(value) or (value[0] in "$%" and _is_random(value) and not value.isupper())
+    """Of unquoted text: not a variable, a call or a type either."""
+    return _is_literal(value) and not _CODE.match(value)
 
 
 def _is_random(value: str) -> bool:
@@ -36,7 +47,13 @@ def _is_key(value: str) -> bool:
 
 
 def _is_password(value: str) -> bool:
-    return _is_value(value) and not _DESCRIPTION.fullmatch(value)
+    """Not how a sentence about a password goes on: "is wrong", "is stored in"."""
+    word = value.rstrip(".,;:!?)")
+    return _is_value(value) and _is_passphrase(word) and not re.fullmatch("[a-z]+(?:ed|ly|ing)", word)
+
+
+def _is_passphrase(words: str) -> bool:
+    return not _STATE.fullmatch(words) and not any(map(_FUNCTION_WORD.fullmatch, words.split()))
 
 
 class _Rule(NamedTuple):
@@ -81,7 +98,7 @@ _RULES = (
     _token("age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}"),
     _rule(":aa", r"(?<!\d)(\d{8,10}:AA[\w-]{30,})"),
     _rule("eyj", r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w.-]*[\w-])"),
-    _rule("://", r"://[^\s/:@]{0,200}:([^\s/]{1,200})@", _is_value),
+    _rule("://", r"://[^\s/:@]{0,200}:([^\s/?]{1,200})@", _is_literal),
     _rule("://", r"://([\w-]{20,200})@", _is_random),
     _rule("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"),
     _rule(
@@ -91,12 +108,17 @@ _RULES = (
     _rule("bearer", r"(?i)bearer +([\w.~+/=-]{12,})", _is_key),
     _rule("authorization", rf"""(?i)authorization{_ASSIGNED}["']?(?:basic|token|bot) +([\w.+/=-]{{8,}})"""),
     _rule("curl", r"""\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:([^\s"']+)""", _is_value),
-    _rule("pass", rf"(?i)(?:{_PASSWORD}|_pass)(?:{_ASSIGNED}|{_SAID}){_QUOTED}", _is_value),
+    _rule("pass", rf"(?i)(?:{_PASSWORD}|_pass)(?:{_ASSIGNED}|{_SAID}){_QUOTED}", _is_literal),
     _rule("pass pwd", rf"""(?i)(?:{_PASSWORD}|_pass|[;_]pwd)=([^\s"'`=][^\s"'`]*)""", _is_value),
     _rule(
         "pass",
         rf"""(?i)(?:{_PASSWORD}(?:{_ASSIGNED}|{_SAID})|--password )([^\s"'`“=]\S{{2,}})""",
         _is_password,
+    ),
+    _rule(
+        "pass",
+        rf"(?im)\b(?:my|our) (?:[\w-]+ )?{_PASSWORD}{_SAID}((?:\w+ ){{0,7}}\w+)\.?(?:$|(?<=\.) )",
+        _is_passphrase,
     ),
     _rule("pin", rf"(?i)\bpin(?: code| number)?(?:{_ASSIGNED}|{_SAID})(\d{{4,8}})\b"),
     _rule("key token secret", rf"""(?i){_KEY}(?:{_ASSIGNED}|{_SAID})["'`]?([^\s"'`,;&]{{8,}})""", _is_key),

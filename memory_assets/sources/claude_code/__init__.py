@@ -15,11 +15,12 @@ def _is_transcript(path: PurePosixPath) -> bool:
     return path.suffix == ".jsonl" and path.name != "history.jsonl" and not beside_transcripts
 
 
-def _is_message(record: Object) -> bool:
-    return record.get("type") in ("user", "assistant") and "message" in record and "sessionId" in record
+def _is_record(record: Object) -> bool:
+    keys = record.keys()
+    return keys >= {"type", "message", "sessionId"} or keys >= {"type", "summary", "leafUuid"}
 
 
-_LAYOUT = Layout(_is_transcript, _is_message, read_transcript)
+_LAYOUT = Layout(_is_transcript, _is_record, read_transcript)
 
 
 def _projects(root: Path) -> Path:

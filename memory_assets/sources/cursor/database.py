@@ -75,12 +75,13 @@ def read_database(file: Path) -> Iterator[Record]:
     skipped: Counter[str] = Counter()
     with open_sqlite(file) as connection:
         state = _State(connection)
+        chat = None
         for chat in _chats(state, file):
             yield from chat.events()
             skipped += chat.skipped
         yield from state.problems
         # Most workspaces have no chats of their own, which is no sign of a changed format.
-        if "ItemTable" in state.tables and not state.keys("composerData"):
+        if chat is None and "ItemTable" in state.tables:
             skipped["editor state"] += 1
     yield from tally(skipped)
 
@@ -96,7 +97,10 @@ def _chats(state: _State, file: Path) -> Iterator[Chat]:
     for tab in as_objects(state.get(_CHAT_PANEL, "ItemTable").get("tabs")):
         chat = Chat(Setting(as_name(tab.get("tabId")), folder))
         chat.title = as_text(tab.get("chatTitle"))
-        for bubble in as_objects(tab.get("bubbles")):
+        bubbles = as_objects(tab.get("bubbles"))
+        if len(bubbles) <= 1:  # Each tab ends with the empty bubble that waits for the next prompt.
+            chat.skipped["empty conversation"] += 1
+        for bubble in bubbles:
             _bubble(chat, bubble, tab.get("lastSendTime"), as_name(bubble.get("modelType")))
         yield chat
 

@@ -9,7 +9,15 @@ from memory_assets.sources.cursor.chat import Chat, path_in
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
 from memory_assets.sources.reading.conversation import Setting, tally
-from memory_assets.sources.reading.fields import Object, as_name, as_object, as_objects, as_text, dig
+from memory_assets.sources.reading.fields import (
+    Object,
+    as_keyword,
+    as_name,
+    as_object,
+    as_objects,
+    as_text,
+    dig,
+)
 from memory_assets.sources.reading.json_records import JsonRecord
 from memory_assets.sources.reading.layout import objects
 from memory_assets.sources.reading.text import decode
@@ -33,7 +41,8 @@ def read_transcript(member: Member) -> Iterator[Record]:
         if isinstance(record, Problem):
             yield record
             continue
-        role, blocks = record.value.get("role"), as_objects(dig(record.value, "message", "content"))
+        role = as_keyword(record.value.get("role"))
+        blocks = as_objects(dig(record.value, "message", "content"))
         text = "\n\n".join(as_text(block.get("text")) for block in blocks if block.get("type") == "text")
         if role == "user":
             time = inside(text.partition("<user_query>")[0], "timestamp") or time
@@ -43,12 +52,15 @@ def read_transcript(member: Member) -> Iterator[Record]:
                 chat.skipped["injected text"] += 1
         elif role == "assistant" and (prose := text.replace("[REDACTED]", "").strip()):
             chat.say(False, prose, time, record.line)
+        elif text and role not in ("assistant", "system", "tool"):
+            chat.unknown_speaker(record.line)
         for block in blocks:
             if block.get("type") == "tool_use":
                 chat.use_tool(as_name(block.get("name")), as_object(block.get("input")))
                 paths.append(path_in(as_object(block.get("input"))))
     project = _project(member, paths)
     yield from (event.model_copy(update={"cwd": project}) for event in chat.events())
+    yield from chat.problems
     yield from tally(chat.skipped)
 
 

@@ -21,4 +21,4 @@ def split_branches(parents: dict[str, str], leaf: str) -> tuple[list[str], list[
         tree.add(node := waiting.pop())
         waiting += children.pop(node, [])
     standing = [node for node in parents if node not in tree] + list(reversed(path))
-    return standing, [node for node in parents if node in tree and node not in path]
+    return standing, sorted(tree.intersection(parents).difference(path))

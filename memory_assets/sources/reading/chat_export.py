@@ -32,6 +32,7 @@ def chat_export(recognises: Callable[[Object], bool], convert: Callable[[Object]
                 yield problem(error, record.line)
             else:
                 yield from conversation.events()
+                yield from conversation.problems
                 skipped += conversation.skipped
         yield from tally(skipped)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from memory_assets.models import Event, FileUse, Skipped, Turn
+from memory_assets.models import Event, FileUse, Problem, Skipped, Turn
 from memory_assets.sources.reading.spans import prose_spans
 from memory_assets.sources.reading.times import time_or_none
 
@@ -52,6 +52,7 @@ class Conversation:
         self.setting = setting
         self.title = ""
         self.skipped: Counter[str] = Counter()
+        self.problems: list[Problem] = []
         self.answer: Message | None = None
         """The latest reply to the latest prompt."""
         self._messages: dict[str, Message] = {}
@@ -81,6 +82,13 @@ class Conversation:
             prompt.withdrawn, prompt.meta["extra"] = True, "other-branch"
         else:
             self.skipped["regenerated answer"] += 1
+
+    def unknown_speaker(self, line: int | None = None) -> None:
+        """A guess could put words in the owner's mouth, and silence would hide a changed format."""
+        cause = f"A message of conversation {self.setting.session_id} has an unknown sender."
+        self.problems.append(
+            Problem(cause=cause, remedy="Check for a newer version of memory-assets.", line=line)
+        )
 
     def touch(self, path: str, action: Action, content: str | None = None, folder: str = "") -> None:
         """Note a file for the next reply, with all of its content if that is known."""

@@ -10,6 +10,7 @@ from typing import ParamSpec, TypeVar
 
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.models import Problem
+from memory_assets.sources.reading.limits import nested_too_deeply
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -18,6 +19,7 @@ UNREADABLE = (
     MemoryAssetsError,
     OSError,
     EOFError,
+    RecursionError,
     UnicodeError,
     lzma.LZMAError,
     sqlite3.Error,
@@ -29,6 +31,8 @@ UNREADABLE = (
 
 def problem(error: Exception, line: int | None = None) -> Problem:
     """The cause and remedy of one of the `UNREADABLE` errors."""
+    if isinstance(error, RecursionError):
+        error = nested_too_deeply()
     if isinstance(error, MemoryAssetsError):
         cause, remedy = error.cause, error.remedy
     elif isinstance(error, PermissionError):

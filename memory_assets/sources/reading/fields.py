@@ -1,10 +1,14 @@
 """Values from JSON that has no stable schema: a missing or mistyped field reads as empty."""
 
+import re
+import unicodedata
 from typing import Any
 
 from memory_assets.sources.reading.text import clean
 
 Object = dict[str, Any]
+
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 def as_object(value: object) -> Object:
@@ -16,7 +20,15 @@ def as_objects(value: object) -> list[Object]:
 
 
 def as_text(value: object) -> str:
-    return clean(value) if isinstance(value, str) else ""
+    """Prose, with composed accents and without the colour codes of a terminal."""
+    if not isinstance(value, str):
+        return ""
+    return unicodedata.normalize("NFC", clean(_TERMINAL_CODE.sub("", value)))
+
+
+def as_keyword(value: object) -> str:
+    """One of a fixed set of words, in any letter case."""
+    return as_name(value).strip().lower()
 
 
 def as_name(value: object) -> str:

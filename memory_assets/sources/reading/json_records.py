@@ -17,8 +17,9 @@ from memory_assets.sources.reading.text import clean, decode, peek, text_stream,
 
 _DECODER = json.JSONDecoder(strict=False)
 _CHUNK = 256 * 1024
+_INDENT_KEPT = 80
 _GAP = re.compile(r"[\s,\ufeff\x1a\x1e]*")
-_DOCUMENT = re.compile(r"\s*(?:\[\s*(?:[{\]]|$)|\{[ \t]*\n)")
+_DOCUMENT = re.compile(r"\s*(?:\[\s*(?:[{\]]|$)|\{[ \t]*\n\s*\")")
 _LONE_SURROGATE = re.compile(
     r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])"
 )
@@ -33,7 +34,7 @@ class JsonRecord(NamedTuple):
 def json_records(stream: IO[bytes]) -> Iterator[JsonRecord | Problem]:
     """Each value of a JSON Lines file, or each element of an array, with the line where it starts.
 
-    A last line with no line ending that does not parse is still being written: it is left for the next pass.
+    A last line with no line ending that does not parse is reported, and left for the next pass.
     """
     head = peek(stream)
     if _DOCUMENT.match(decode(head)):
@@ -59,6 +60,12 @@ def parse_json(data: bytes | str) -> Any:
 
 def _damaged() -> InvalidInputError:
     return InvalidInputError("A record is not valid JSON.", "Repair or remove it, or export the file again.")
+
+
+def _unfinished() -> InvalidInputError:
+    return InvalidInputError(
+        "The last line is half-written or not valid JSON.", "The next sync reads it once it is complete."
+    )
 
 
 def _value_at(text: str, start: int) -> tuple[Any, int]:
@@ -107,8 +114,7 @@ def _unusual_line(line: bytes | str, number: int) -> Iterator[JsonRecord | Probl
             yield problem(error, number)
             return
         except ValueError:
-            if _ended(line) or text[position] != "{":
-                yield problem(_damaged(), number)
+            yield problem(_damaged() if _ended(line) else _unfinished(), number)
             return
         if not isinstance(value, dict | list):
             yield problem(_damaged(), number)
@@ -134,7 +140,8 @@ def _document(stream: IO[str]) -> Iterator[JsonRecord | Problem]:
     def read_more() -> None:
         nonlocal text, position, exhausted
         more = stream.read(max(_CHUNK, len(text) - position))
-        text, position, exhausted = text[position:] + more, 0, not more
+        start = max(0, position - _INDENT_KEPT)
+        text, position, exhausted = text[start:] + more, position - start, not more
 
     while True:
         advance(_after_gap(text, position))
@@ -161,7 +168,10 @@ def _document(stream: IO[str]) -> Iterator[JsonRecord | Problem]:
                 in_array = True
                 break
             elif len(text) - position >= limits.MAX_RECORD_BYTES:
-                yield problem(limits.record_too_large(), line)
+                refusal = limits.record_too_large()
+                yield Problem(
+                    cause=f"{refusal.cause} The rest is not read.", remedy=refusal.remedy, line=line
+                )
                 return
             else:
                 read_more()
@@ -181,10 +191,13 @@ def _ran_out(error: Exception, text: str) -> bool:
 
 
 def _end_of_damage(text: str, start: int) -> int | None:
-    """Where the brackets of an unreadable value close, if they do."""
+    """Where the next value starts at the same indentation, else where the brackets of this one close."""
     if text[start] not in "[{":
         following = text.find("{", start)
         return len(text) if following < 0 else following
+    indent = text[text.rfind("\n", 0, start) + 1 : start]
+    if not indent.strip() and (following := text.find(f"\n{indent}{{", start)) >= 0:
+        return following
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text, start):
         depth += (token[0] in "[{") - (token[0] in "]}")
