@@ -29,8 +29,11 @@ def read(root: Path, file: Path) -> Iterator[Record]:
 
 
 def detect(root: Path) -> bool:
-    found = find_files(root, lambda name: name in BOOTSTRAP_NAMES, enters=lambda name: False)
-    return any(found) and not (root / ".obsidian").is_dir()
+    """A vault may have a note called Identity. These files are named in capitals, or are most of a folder."""
+    notes = list(find_files(root, lambda name: name.endswith(".md"), enters=lambda name: False))
+    found = [file for file in notes if file.name.lower() in BOOTSTRAP_NAMES]
+    is_plain = any(file.stem.isupper() for file in found) or 2 * len(found) > len(notes)
+    return is_plain and not (root / ".obsidian").is_dir()
 
 
 KIND = SourceKind(

@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memory_assets.errors import InvalidInputError
-from memory_assets.models import Problem
+from memory_assets.models import Problem, Skipped
 from memory_assets.sources.calendar.entries import address, calendar_handle, entry
 from memory_assets.sources.calendar.ics import Calendar, Property, parse_calendar
 from memory_assets.sources.calendar.series import series_records
 from memory_assets.sources.calendar.times import Clock
-from memory_assets.sources.exports import Export, Part, narrow
 from memory_assets.sources.kind import Record, SourceKind
+from memory_assets.sources.reading.exports import Export, Part, narrow
 from memory_assets.sources.reading.failures import UNREADABLE, problem
 
 HORIZON = timedelta(days=14)
@@ -22,7 +22,11 @@ _OUT_OF_RANGE = InvalidInputError("An event's time is out of range.", "Correct i
 
 
 def _wants(part: Part) -> bool:
-    return part.path.suffix.lower() == ".ics" or part.head().lstrip()[:15].upper() == b"BEGIN:VCALENDAR"
+    return part.path.suffix.lower() == ".ics" or _starts_a_calendar(part)
+
+
+def _starts_a_calendar(part: Part) -> bool:
+    return part.head().lstrip()[:15].upper() == b"BEGIN:VCALENDAR"
 
 
 def _parse(part: Part) -> Calendar:
@@ -33,6 +37,8 @@ def _parse(part: Part) -> Calendar:
 def _read(part: Part) -> Iterator[Record]:
     calendar = _parse(part)
     yield from calendar.left_out
+    if not calendar.events and _starts_a_calendar(part):
+        yield Skipped(reason="calendar without events")
     clock = Clock(calendar)
     series = defaultdict(list)
     for component in calendar.events:
@@ -57,7 +63,7 @@ def _read(part: Part) -> Iterator[Record]:
 
 
 def suggest_owner(root: Path) -> list[str]:
-    """Calendars that are named by an address; else the person in the most events, and the calendars themselves."""
+    """Calendars named by an address; else the person in the most events, and the calendars themselves."""
     calendars: Counter[str] = Counter()
     people: Counter[str] = Counter()
     for part in _EXPORT.parts(root):

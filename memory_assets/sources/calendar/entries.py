@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from memory_assets.models import Event, Span, digest
 from memory_assets.sources.calendar.ics import Component
 from memory_assets.sources.calendar.times import Clock, When, aligned, duration, instant
-from memory_assets.sources.html_text import html_text
-from memory_assets.sources.partition import partition
+from memory_assets.sources.reading.html_text import html_text
+from memory_assets.sources.reading.partition import partition
 from memory_assets.sources.reading.spans import prose_spans
 
 _HTML = re.compile(r"<(?:br|p|div|a|b|i|u|ul|ol|span|html)\b[^<>@]*>", re.IGNORECASE)
@@ -76,14 +76,14 @@ def address(value: str) -> str:
 
 
 def calendar_handle(name: str) -> str:
-    """The author of the events that name no organiser. Google names the main calendar by its owner's address."""
+    """The author of events without an organiser. Google names the main calendar by its owner's address."""
     return name.lower() if re.fullmatch(r"\S+@\S+", name) else f"calendar:{name.lower()}".rstrip(":")
 
 
 def occurrence(
     entry: Entry, external_id: str, when: When | None, *, repeats: str = "", speaks: bool
 ) -> Event:
-    """Only an occurrence that `speaks` has the description and own spans, so that a series is extracted once."""
+    """Only one that `speaks` has the description and own spans, so that a series is extracted once."""
     title, description = entry.wording
     description = (html_text(description) if _HTML.search(description) else description) if speaks else ""
     details = {

@@ -110,7 +110,7 @@ def _with_parameters(line: str) -> Property | None:
     from icalendar.parser import Contentline
 
     try:
-        _, parameters, value = Contentline(line.replace("\n", " ")).parts()
+        _, parameters, value = Contentline(line.replace("\n", " ")).parts()  # type: ignore[no-untyped-call]
     except ValueError:
         return None
     return Property(clean(value), {name.upper(): str(given) for name, given in parameters.items()})

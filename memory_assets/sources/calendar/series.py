@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from memory_assets.errors import InvalidInputError
-from memory_assets.models import Problem, Skipped
+from memory_assets.models import Event, Problem, Skipped
 from memory_assets.sources.calendar.entries import Entry, occurrence, withdrawal
 from memory_assets.sources.calendar.recurrence import Rule
 from memory_assets.sources.calendar.times import Clock, When, aligned, instant
@@ -13,6 +13,8 @@ from memory_assets.sources.kind import Record
 MAX_OCCURRENCES = 1000
 WINDOW = timedelta(days=3653)
 """How far back a series is expanded from its latest occurrence."""
+_LOOKAHEAD = timedelta(days=400)
+"""Past the horizon, for the first occurrence of a series whose earlier ones were all moved or cancelled."""
 
 
 def series_records(entries: list[Entry], clock: Clock, horizon: datetime) -> Iterator[Record]:
@@ -24,21 +26,25 @@ def series_records(entries: list[Entry], clock: Clock, horizon: datetime) -> Ite
         for entry in by_sequence
         if entry.replaces
     }
+    spoken = set()
     if master and start:
-        yield from _expanded(master, start, overrides, clock, horizon)
+        for record in _expanded(master, start, overrides, clock, horizon):
+            if isinstance(record, Event) and record.external_id == master.uid and not record.withdrawn:
+                spoken.add(master.wording)
+            yield record
     elif master:
         yield (
             withdrawal(master, master.uid)
             if master.is_cancelled
             else occurrence(master, master.uid, None, speaks=True)
         )
-    for slot, override in overrides.items():
+    for slot, override in sorted(overrides.items()):
         external_id = f"{override.uid}/{slot}"
         if override.is_cancelled or (master and master.is_cancelled):
             yield withdrawal(override, external_id)
         else:
-            speaks = master is None or override.wording != master.wording
-            yield occurrence(override, external_id, override.start, speaks=speaks)
+            yield occurrence(override, external_id, override.start, speaks=override.wording not in spoken)
+            spoken.add(override.wording)
 
 
 def _slot(when: When) -> str:
@@ -57,7 +63,7 @@ def _expanded(
         excluded = set(_listed(master, "EXDATE", start, clock))
         planned |= _listed(master, "RDATE", start, clock)
         rules = [Rule(rule.value, start) for rule in master.component.all("RRULE") if rule.value.strip()]
-        planned |= {_slot(when): when for rule in rules for when in rule.occurrences(horizon)}
+        planned |= {_slot(when): when for rule in rules for when in rule.occurrences(horizon + _LOOKAHEAD)}
     except (InvalidInputError, ValueError, TypeError, LookupError, OverflowError):
         yield Problem(
             cause="An event's repetition cannot be read, so only its listed dates were.",
@@ -78,10 +84,14 @@ def _expanded(
     else:
         yield withdrawal(master, master.uid)
 
-    due = [slot for slot in slots if instant(planned[slot]) <= horizon][-MAX_OCCURRENCES:]
-    due = [slot for slot in due if instant(planned[due[-1]]) - instant(planned[slot]) <= WINDOW]
+    slots = [slot for slot in slots if instant(planned[slot]) <= horizon]
+    due = [
+        slot
+        for slot in slots[-MAX_OCCURRENCES:]
+        if instant(planned[slots[-1]]) - instant(planned[slot]) <= WINDOW
+    ]
     if len(due) < len(slots):
-        yield Skipped(reason="occurrence outside the window", count=len(slots) - len(due))
+        yield Skipped(reason="old occurrence of a long series", count=len(slots) - len(due))
     for slot in due:
         entry, when = shown[slot]
         external_id = f"{master.uid}/{slot}"

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import cast
 from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone
@@ -58,7 +59,7 @@ class Clock:
                 with suppress(Exception):  # icalendar raises many kinds of error on a damaged definition.
                     zone = Timezone.from_ical(definition)
                     if isinstance(zone, Timezone) and zone.tz_name == name:
-                        return zone.to_tz(lookup_tzid=False)
+                        return cast(tzinfo, zone.to_tz(lookup_tzid=False))
         return None
 
 
@@ -78,7 +79,7 @@ def duration(value: str) -> timedelta | None:
     from icalendar import vDuration
 
     with suppress(ValueError, OverflowError):
-        return vDuration.from_ical(value.upper())
+        return cast(timedelta, vDuration.from_ical(value.upper()))  # type: ignore[no-untyped-call]
     return None
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from memory_assets.sources.discord.exporter import is_exporter_file, read_exporter_file
 from memory_assets.sources.discord.package import MESSAGE_FILES, is_package_file, read_package_file
-from memory_assets.sources.exports import Export, Part
 from memory_assets.sources.kind import Record, SourceKind
+from memory_assets.sources.reading.exports import Export, Part
 
 _MESSAGES_FOR_A_GUESS = 20_000
 

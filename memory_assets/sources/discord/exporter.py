@@ -9,11 +9,11 @@ import ijson
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Event, Problem, Skipped
-from memory_assets.sources.chat_spans import chat_spans
 from memory_assets.sources.discord.snowflakes import snowflake_time
-from memory_assets.sources.exports import Part, Utf8Stream
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading import limits
+from memory_assets.sources.reading.chat_spans import chat_spans
+from memory_assets.sources.reading.exports import Part, Utf8Stream
 from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text
 from memory_assets.sources.reading.times import time_or_none
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memory_assets.models import Event, Problem, Skipped
-from memory_assets.sources.chat_spans import chat_spans
 from memory_assets.sources.discord.snowflakes import snowflake_time
-from memory_assets.sources.exports import Part
 from memory_assets.sources.kind import Record
+from memory_assets.sources.reading.chat_spans import chat_spans
+from memory_assets.sources.reading.exports import Part
 from memory_assets.sources.reading.failures import UNREADABLE
 from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text
 from memory_assets.sources.reading.json_records import json_records, parse_json
@@ -33,8 +33,11 @@ def read_package_file(part: Part) -> Iterator[Record]:
     channel = _object_in(part.beside("channel.json"))
     channel_id = as_name(channel.get("id")) or part.path.parent.name.removeprefix("c")
     title = as_text(_object_in(part.beside("../index.json")).get(channel_id)) or as_text(channel.get("name"))
+    row = None
     for row in _csv_rows(part) if part.path.suffix.lower() == ".csv" else _json_rows(part):
         yield row if isinstance(row, Problem) else _record(*row, channel_id, title)
+    if row is None:
+        yield Skipped(reason="empty channel")
 
 
 @lru_cache(maxsize=4)

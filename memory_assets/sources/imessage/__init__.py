@@ -9,7 +9,7 @@ from memory_assets.models import Problem
 from memory_assets.sources.imessage.rows import message_record
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
-from memory_assets.sources.reading.sqlite import is_sqlite, open_sqlite, table_names
+from memory_assets.sources.reading.sqlite import open_sqlite, table_names
 
 _IN_A_BACKUP = "3d/3d0d7e5fb2ce288813306e4d4636395e047a3d28"
 _NO_ACCESS = Problem(
@@ -59,8 +59,8 @@ def _query(connection: sqlite3.Connection) -> str:
     if "chat_message_join" in tables:
         selected.append("j.chat_id")
         joins.append(
-            "LEFT JOIN (SELECT message_id, min(chat_id) AS chat_id FROM chat_message_join GROUP BY message_id) j"
-            " ON j.message_id = m.ROWID"
+            "LEFT JOIN (SELECT message_id, min(chat_id) AS chat_id FROM chat_message_join"
+            " GROUP BY message_id) j ON j.message_id = m.ROWID"
         )
         if in_chat := _columns(connection, "chat"):
             wanted = {"guid": "chat_guid", "display_name": "chat_name", "chat_identifier": "chat_identifier"}
@@ -72,11 +72,11 @@ def _query(connection: sqlite3.Connection) -> str:
 
 
 def _holds_messages(file: Path) -> bool:
-    if not is_sqlite(file):
-        return file.name == "chat.db" and not os.access(file, os.R_OK) and os.path.isdir(file.parent)  # noqa: PTH112
     try:
         with open_sqlite(file) as connection:
             return "is_from_me" in _columns(connection, "message")
+    except PermissionError:
+        return file.name == "chat.db"
     except UNREADABLE:
         return False
 

@@ -13,8 +13,8 @@ from memory_assets.sources.reading.spans import prose_spans
 _APPLE_EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 _PLACEHOLDERS = re.compile("[\ufffc\ufffd]")
 _TAPBACK_AS_TEXT = re.compile(
-    r"(?:Liked|Loved|Disliked|Laughed at|Emphasi[sz]ed|Questioned|Reacted .{1,20} to|Removed an? .{1,20} from)"
-    r' (?:[“"].*[”"]|an image|a movie|an attachment)',
+    r"(?:Liked|Loved|Disliked|Laughed at|Emphasi[sz]ed|Questioned|Reacted .{1,20} to"
+    r'|Removed an? .{1,20} from) (?:[“"].*[”"]|an image|a movie|an attachment)',
     re.DOTALL,
 )
 _CODE_WORDS = re.compile(
@@ -39,7 +39,7 @@ def message_record(row: Object) -> Record:
     if (latest or unsent) and not (untouched and body):
         body = "\n".join(latest[part] for part in sorted(latest))
     if body is None and row.get("attributedBody"):
-        return Problem(cause=f"The text of message {row['row_number']} is damaged.", remedy="")
+        return Problem(cause=f"The text of message {row['row_number']} is damaged.")
     text = _PLACEHOLDERS.sub("", as_text(body))
     withdrawn = bool(row.get("is_deleted") or (unsent and not text.strip()))
     is_mine = bool(row.get("is_from_me"))

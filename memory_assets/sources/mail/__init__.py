@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from memory_assets.models import Problem
-from memory_assets.sources.exports import Export, Part, narrow
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.mail.mbox import looks_like_mail, raw_messages
 from memory_assets.sources.mail.message import mail_record
 from memory_assets.sources.reading import limits
+from memory_assets.sources.reading.exports import Export, Part, narrow
 
 _MESSAGES_FOR_A_GUESS = 1000
 
@@ -38,7 +38,7 @@ def _read(part: Part) -> Iterator[Record]:
 
 
 def suggest_owner(root: Path) -> list[str]:
-    """Those who wrote the sent mail, else those who received the most and also wrote some, else any recipient."""
+    """The writers of the sent mail; else the commonest recipients, preferring those who also write."""
     senders: Counter[str] = Counter()
     recipients: Counter[str] = Counter()
     authors = set()

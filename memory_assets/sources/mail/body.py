@@ -3,8 +3,8 @@
 import re
 from email.message import Message
 
-from memory_assets.sources.html_text import html_text
 from memory_assets.sources.mail.charsets import decode_as
+from memory_assets.sources.reading.html_text import html_text
 
 _FLOWED_LINE = re.compile(r"(>*) ?(.*)")
 

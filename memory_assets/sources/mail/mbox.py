@@ -31,7 +31,7 @@ def looks_like_mail(head: bytes) -> bool:
 
 
 def raw_messages(stream: IO[bytes], *, single: bool = False) -> Iterator[RawMessage]:
-    """A line that starts with "From " is often prose: it separates only if shaped so and followed by a header."""
+    """A line that starts with "From " may be prose. A separator has its shape, and a header after it."""
     data = bytearray()
     start, separator = 1, b""
     held = b""

@@ -70,7 +70,7 @@ def mail_record(raw: RawMessage, name: str) -> Record:
 
 
 def _mended(data: bytes) -> bytes:
-    """The parser takes the first malformed header line for the start of the body, and loses the later headers."""
+    """The parser would take a malformed header line for the start of the body, and lose the later headers."""
     end = re.search(rb"\n\r?\n", data)
     head = data[: end.start()] if end else b""
     lines = head.split(b"\n")
@@ -80,7 +80,7 @@ def _mended(data: bytes) -> bytes:
 
 
 def _identity(headers: Headers, body: str, separator: bytes) -> tuple[str, str]:
-    """The message's id and its thread's. Some programs reuse a Message-ID, so its date and subject count too."""
+    """The ids of the message and its thread. Programs reuse Message-IDs, so date and subject count too."""
     topic = _PREFIXES.sub("", headers.text("subject")).casefold()
     written = headers.written_at()
     moment = str(written.timestamp()) if written else ""
@@ -88,7 +88,7 @@ def _identity(headers: Headers, body: str, separator: bytes) -> tuple[str, str]:
     if message_id:
         external_id = f"{message_id}#{digest(moment, topic)[:8]}"
     else:
-        # Chat lines have no date, and "ok" is said more than once: Gmail's id in the separator tells them apart.
+        # Chat lines have no date, and "ok" is said often: Gmail's id in the separator tells them apart.
         gmail_id = re.match(rb"From (\d+)@xxx", separator)
         external_id = (
             gmail_id[1].decode() if gmail_id else digest(headers.address("from"), moment, topic, body)

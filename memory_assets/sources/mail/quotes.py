@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from memory_assets.models import Span, SpanKind
-from memory_assets.sources.partition import partition
+from memory_assets.sources.reading.partition import partition
 from memory_assets.sources.reading.spans import prose_spans
 
 _WROTE = re.compile(
@@ -24,15 +24,16 @@ _HISTORY = re.compile(
     re.IGNORECASE,
 )
 _FROM_FIELD = re.compile(
-    r"[\s*]*(?:from|von|de|da|van|från|fra|od|lähettäjä|от|发件人|寄件者|差出人|보낸 사람)[ *\xa0]*[:：]",
+    r"[\s*]*(?:from|von|de|da|van|från|fra|od|lähettäjä|от"
+    r"|发件人|寄件者|差出人|보낸 사람)[ *\xa0]*[:：]",
     re.IGNORECASE,
 )
 _FIELD = re.compile(r"[\s*]*[^\W\d][\w -]{0,14}[*\xa0]*[:：](?!//)")
 _RULE = re.compile(r"\s*[-_=]{8,}\s*$")
 _DEVICE = re.compile(
-    r"\s*(?:sent (?:from|with|via|using) |get outlook for |envoyé (?:de|depuis) m|von meinem .* gesendet"
-    r"|gesendet (?:von|mit) |enviado (?:desde|do|de) m|inviato da |verzonden (?:vanaf|met) |отправлено (?:с|из) "
-    r"|iPhoneから送信|发自我的)[^,]{0,70}$",
+    r"\s*(?:sent (?:from|with|via|using) |get outlook for |envoyé (?:de|depuis) m"
+    r"|von meinem .* gesendet|gesendet (?:von|mit) |enviado (?:desde|do|de) m|inviato da "
+    r"|verzonden (?:vanaf|met) |отправлено (?:с|из) |iPhoneから送信|发自我的)[^,]{0,70}$",
     re.IGNORECASE,
 )
 _FOOTER = re.compile(
@@ -52,7 +53,10 @@ def mail_spans(text: str) -> tuple[Span, ...]:
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     borrowed = [Span(kind, starts[first], starts[last]) for kind, first, last in _borrowed(lines)]
-    return partition(len(text), borrowed, prose_spans(text))
+    # Pastes are looked for in what is left, or "… wrote:" would seem to hand over the whole mail.
+    spans = partition(len(text), borrowed)
+    left = (text[start:end] if kind == "own" else "\n" * (end - start) for kind, start, end in spans)
+    return partition(len(text), borrowed, prose_spans("".join(left)))
 
 
 def unwrapped(text: str, spans: tuple[Span, ...]) -> str:

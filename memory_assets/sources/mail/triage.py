@@ -7,12 +7,15 @@ from memory_assets.sources.mail.headers import Headers
 
 # Gmail's labels and most folder names follow the account's language.
 _PLACES = {
-    "spam": "spam|junk|junk e-?mail|bulk mail|pourriels?|indésirables|correo no deseado|спам|迷惑メール|垃圾邮件",
-    "trash": "trash|bin|deleted(?: items| messages)?|papierkorb|corbeille|papelera|lixeira|cestino|prullenbak"
-    "|kosz|корзина|ゴミ箱|已删除邮件",
-    "draft": "drafts?|entwürfe|entwurf|brouillons?|borradores|rascunhos|bozze|concepten|черновики|下書き|草稿",
-    "sent": "sent(?: mail| items| messages)?|gesendet(?:e elemente)?|(?:messages |éléments )?envoyés?|enviad[oa]s?"
-    "|(?:posta )?inviat[ai]|verzonden|wysłane|skickat|отправленные|送信済み(?:メール)?|已发送?邮件",
+    "spam": "spam|junk|junk e-?mail|bulk mail|pourriels?|indésirables|correo no deseado"
+    "|спам|迷惑メール|垃圾邮件",
+    "trash": "trash|bin|deleted(?: items| messages)?|papierkorb|corbeille|papelera|lixeira"
+    "|cestino|prullenbak|kosz|корзина|ゴミ箱|已删除邮件",
+    "draft": "drafts?|entwürfe|entwurf|brouillons?|borradores|rascunhos|bozze|concepten"
+    "|черновики|下書き|草稿",
+    "sent": "sent(?: mail| items| messages)?|gesendet(?:e elemente)?|(?:messages |éléments )?envoyés?"
+    "|enviad[oa]s?|(?:posta )?inviat[ai]|verzonden|wysłane|skickat|отправленные"
+    "|送信済み(?:メール)?|已发送?邮件",
     "promotions": r"\w+[ _:]+(?:promotions|werbung|promociones|promoções|promozioni|reclame)",
     "chat": "chats?",
 }

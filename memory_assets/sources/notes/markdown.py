@@ -1,7 +1,7 @@
 """Which parts of a Markdown note are its author's own prose.
 
-This is a line scanner rather than a CommonMark parser. Outliners indent in ways that CommonMark reads as code,
-and only the ranges are needed, not a tree.
+This is a line scanner rather than a CommonMark parser: outliners indent in ways that CommonMark reads as
+code, and only the ranges are needed, not a tree.
 """
 
 import re
@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from memory_assets.models import Span, SpanKind
 from memory_assets.sources.notes.provenance import ASSISTANT
-from memory_assets.sources.partition import partition
+from memory_assets.sources.reading.partition import partition
 
 _MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]+"
 _LIST_ITEM = re.compile(rf"[ \t]*{_MARKER}")
@@ -151,7 +151,7 @@ def _introduces_a_paste(content: str) -> bool:
 
 
 def _paste_end(lines: list[str], at: int) -> int:
-    """A paste fills the bullet or section that announces it, or else runs to a rule or the owner's next turn."""
+    """A paste fills the bullet or section that announces it, or runs to a rule or the owner's next turn."""
     if _LIST_ITEM.match(lines[at]):
         depth = _indent(lines[at])
         return _until(lines, at, lambda line: line.strip() and _indent(line) <= depth)

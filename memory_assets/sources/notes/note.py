@@ -39,7 +39,7 @@ class Note:
 def find_files(
     root: Path, wanted: Callable[[str], bool], enters: Callable[[str], bool] = lambda name: True
 ) -> Iterator[Path]:
-    """Files by their lower-case names. Linked folders are followed, once each: skills are often installed so."""
+    """Files by their lower-case names. Linked folders are followed once: skills are often installed so."""
     if root.is_file() and wanted(root.name.lower()):
         yield root
     visited = {os.path.realpath(root)}

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from memory_assets.models import Event, Problem, Skipped
-from memory_assets.sources.chat_spans import chat_spans
-from memory_assets.sources.exports import Export, Part
 from memory_assets.sources.kind import Record, SourceKind
+from memory_assets.sources.reading.chat_spans import chat_spans
+from memory_assets.sources.reading.exports import Export, Part
 from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.json_records import json_records
 from memory_assets.sources.reading.times import time_or_none
@@ -93,7 +93,7 @@ def _record(message: Object, line: int, channel_id: str, directory: Directory) -
 
 
 def _subject_of(change: Object) -> Object:
-    """The message that an entry of the edit log is about, in its new state. The entry has a `ts` of its own."""
+    """The message that an entry of the edit log is about, as it is now. The entry has its own `ts`."""
     before = as_object(change.get("original") or change.get("previous_message"))
     after = as_object(change.get("message"))
     ts = change.get("deleted_ts") or after.get("ts") or before.get("ts") or change.get("ts")

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from memory_assets.sources.exports import Part
+from memory_assets.sources.reading.exports import Part
 from memory_assets.sources.reading.failures import reports_failures
 from memory_assets.sources.reading.fields import Object, as_name, as_text, dig
 from memory_assets.sources.reading.json_records import JsonRecord, json_records

@@ -11,7 +11,7 @@ _MAX_DEPTH = 8
 
 
 def plain_text(markup: str, names: Mapping[str, str]) -> str:
-    """`names` has people and channels by id. Entities are undone last, or a typed `<@U1>` would be a mention."""
+    """`names` has people and channels by id. Entities go last, or a typed `<@U1>` would be a mention."""
 
     def resolve(reference: re.Match[str]) -> str:
         target, label = reference.groups()
