@@ -1,0 +1,6 @@
+"""Hybrid search over memories, events, documents, skills and facets."""
+
+from memory_assets.retrieval.search.engine import search
+from memory_assets.retrieval.search.results import KINDS, Audience, Hit, Kind, SearchResult
+
+__all__ = ["KINDS", "Audience", "Hit", "Kind", "SearchResult", "search"]

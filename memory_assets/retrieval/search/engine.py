@@ -1,0 +1,119 @@
+"""A search from end to end. LanceDB is imported only once there is an index to read."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import TYPE_CHECKING
+
+from memory_assets.errors import InvalidInputError, UnavailableError
+from memory_assets.retrieval.search.filters import Filters, chosen_kinds, full_scope
+from memory_assets.retrieval.search.results import Audience, Hit, SearchResult
+from memory_assets.store.database import Store
+from memory_assets.store.index import folder
+from memory_assets.store.session import Row
+
+if TYPE_CHECKING:
+    from memory_assets.retrieval.search.ranking import Weights
+
+MAX_HITS = 1000
+_ATTEMPTS = 3
+
+
+def search(
+    store: Store,
+    query: str,
+    k: int = 10,
+    *,
+    kinds: str | Iterable[str] | None = None,
+    source: str | None = None,
+    scope: str | None = None,
+    author: str | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    audience: Audience = "owner",
+    weights: "Weights | None" = None,
+) -> SearchResult:
+    """The best `k` hits. An agent gets no facet, no private memory, and history only from sources open to it."""
+    if not 1 <= k <= MAX_HITS:
+        raise InvalidInputError(f"A search cannot return {k} hits.", f"Ask for 1 to {MAX_HITS}.")
+    filters = Filters(chosen_kinds(kinds), source, full_scope(scope), author, since, until, audience)
+    # A sync may clear away the files under a search, so only a failure that repeats means damage.
+    for _ in range(_ATTEMPTS):
+        if (state := folder.state(store.home)) is None or not folder.has_table(store.home, folder.PASSAGES):
+            return _without_index(store, query, state)
+        try:
+            return _search(store, state, query, k, filters, weights)
+        except folder.DamagedIndexError as error:
+            failure = error
+    folder.flag_damage(store.home)
+    raise failure
+
+
+def _search(
+    store: Store, state: folder.State, text: str, k: int, filters: Filters, weights: "Weights | None"
+) -> SearchResult:
+    from memory_assets.embedding import configured_embedder
+    from memory_assets.retrieval.search.lookup import ranked_rows
+    from memory_assets.retrieval.search.meaning import query_vector
+    from memory_assets.retrieval.search.query import understand
+    from memory_assets.retrieval.search.ranking import Weights
+    from memory_assets.retrieval.search.snippets import snippet
+    from memory_assets.store.index.reading import reader
+
+    settings, weights, where = store.settings.embedding, weights or Weights(), filters.where(store)
+    with reader(store.home, state, configured_embedder(settings).name) as index:
+        query = understand(text, index, store.today())
+        passages, embedded = index.counts()
+        notice = _shortfall(passages, embedded, state)
+        vector = None
+        if embedded and query.words and weights.vectors and not query.exact:
+            try:
+                vector = query_vector(settings, query.meaning)
+            except UnavailableError as error:
+                notice = f"Searched by keywords only. {error}"
+        rows = ranked_rows(index, query, vector, where, k, weights) if query.words else []
+    hits = []
+    for row in _still_true(store, rows, k, filters):
+        shown, highlights = snippet(row["text"], query.words)
+        fields = row | {
+            "score": round(row["score"], 4),
+            "time": row["ts"],
+            "unreviewed": row["kind"] == "facet",
+        }
+        hits.append(Hit(**fields, snippet=shown, highlights=highlights))
+    return SearchResult(query=text, hits=tuple(hits), vectors_incomplete=notice is not None, notice=notice)
+
+
+def _still_true(store: Store, rows: list[Row], k: int, filters: Filters) -> list[Row]:
+    """The first `k` rows with their text. The index only finds a memory: the gate says whether and how it stands."""
+    current: dict[str, Row] = {}
+    if any(row["kind"] == "memory" for row in rows[:k]):
+        with store.read() as db:
+            found = db.rows(
+                "select id, scope, text from memories where id in $ids",
+                ids=[row["id"] for row in rows if row["kind"] == "memory"],
+            )
+        current = {memory["id"]: memory for memory in found if filters.admits(memory["scope"])}
+    return [
+        row | (current[row["id"]] if row["kind"] == "memory" else {"text": row["content"][: row["size"]]})
+        for row in rows
+        if row["kind"] != "memory" or row["id"] in current
+    ][:k]
+
+
+def _shortfall(passages: int, embedded: int, state: folder.State) -> str | None:
+    if embedded >= passages:
+        return None
+    kept_back = ", except those that may not go to a remote model" if state.withheld else ""
+    return (
+        f"{passages - embedded:,} of {passages:,} passages have no vector yet, and were searched by keywords only. "
+        f"`memory sync` embeds them{kept_back}."
+    )
+
+
+def _without_index(store: Store, query: str, state: folder.State | None) -> SearchResult:
+    """An index that is yet to be built is empty. One that was built and is gone must not pass for empty."""
+    with store.read() as db:
+        has_history = db.value("select 1 from locations where source_id is not null limit 1")
+    if has_history and (state is None or not folder.is_intact(store.home)):
+        raise folder.DamagedIndexError
+    return SearchResult(query=query, hits=(), notice="Nothing is indexed yet. Run `memory sync`.")

@@ -1,0 +1,96 @@
+"""Look-ups in the index. They take no lock, so they work while a sync writes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from typing import Any, NamedTuple
+
+import lancedb
+import numpy as np
+from lancedb.query import BooleanQuery, FullTextQuery, LanceQueryBuilder, MatchQuery, Occur, PhraseQuery
+from lancedb.table import Table
+from numpy.typing import NDArray
+
+from memory_assets.config import Home
+from memory_assets.store.index import folder, tables
+from memory_assets.store.index.expressions import one_of
+from memory_assets.store.index.tables import TOKENIZER
+from memory_assets.store.session import Row
+
+_PROBES = 24
+_PEOPLE: dict[Home, tuple[Any, dict[str, int]]] = {}
+
+
+class Match(NamedTuple):
+    key: int
+    id: str
+    asks: bool
+    day: date | None
+    score: float
+
+
+class Reader:
+    def __init__(self, home: Home, state: folder.State, passages: Table, model: str) -> None:
+        self._home, self._generation, self._passages = home, state.generation, passages
+        self._vectors = tables.open_table(home, state.generation, folder.vectors_table(model))
+
+    def counts(self) -> tuple[int, int]:
+        """How many passages there are, and how many have a vector of this model."""
+        return self._passages.count_rows(), 0 if self._vectors is None else self._vectors.count_rows()
+
+    def by_words(
+        self, words: str, phrases: Sequence[str], where: str, limit: int, *, exact: bool = False
+    ) -> list[Match]:
+        """The best by BM25. `exact` asks for all of the phrases; otherwise each adds to the score."""
+        occur = Occur.MUST if exact else Occur.SHOULD
+        query: FullTextQuery = MatchQuery(words, "content")
+        if phrases:
+            wanted = [(occur, PhraseQuery(phrase, "content")) for phrase in phrases]
+            query = BooleanQuery([(Occur.SHOULD, query), *wanted])
+        return _matches(self._passages.search(query), "_score", where, limit)
+
+    def by_vector(self, vector: NDArray[np.float32], where: str, limit: int) -> list[Match]:
+        """The nearest, scored by cosine similarity."""
+        if self._vectors is None or self._vectors.schema.field("vector").type.list_size != len(vector):
+            return []
+        # Further clusters are read only if a filter leaves too few rows in the nearest ones.
+        query = self._vectors.search(vector).distance_type("dot").minimum_nprobes(_PROBES).maximum_nprobes(0)
+        return [match._replace(score=1 - match.score) for match in _matches(query, "_distance", where, limit)]
+
+    def rows(self, keys: Sequence[int], where: str) -> list[Row]:
+        wanted = f"{one_of('key', keys)} and {where}"
+        found: list[Row] = self._passages.search().where(wanted).limit(None).to_arrow().to_pylist()
+        return found
+
+    def people(self) -> dict[str, int]:
+        """The authors that a query may name, with the number of passages by each."""
+        version = (self._generation, self._passages.version)
+        known = _PEOPLE.get(self._home)
+        if known is None or known[0] != version:
+            names = self._passages.search().where("named").select(["author"]).limit(None).to_arrow()
+            counts = names["author"].drop_null().value_counts().to_pylist()
+            known = _PEOPLE[self._home] = version, {row["values"]: row["counts"] for row in counts}
+        return known[1]
+
+    def mentions(self, word: str) -> int:
+        count: int = self._passages.search(MatchQuery(word, "content")).count_rows()
+        return count
+
+
+@contextmanager
+def reader(home: Home, state: folder.State, model: str) -> Iterator[Reader]:
+    with tables.translated_errors(home):
+        if (passages := tables.open_table(home, state.generation, folder.PASSAGES)) is None:
+            raise folder.DamagedIndexError
+        yield Reader(home, state, passages, model)
+
+
+def tokens(text: str) -> list[str]:
+    """The words of a text as the index cuts it, unstemmed."""
+    return [token.text for token in lancedb.tokenize(text, **TOKENIZER, stem=False)]
+
+
+def _matches(query: LanceQueryBuilder, score: str, where: str, limit: int) -> list[Match]:
+    columns = [*Match._fields[:-1], score]
+    found = query.where(where).select(columns).limit(limit).to_arrow()
+    return list(map(Match, *(found[column].to_pylist() for column in columns)))
