@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from memory_assets.extraction.errors import unreadable_reply
 from memory_assets.extraction.memory_types import MemoryType
 from memory_assets.extraction.models import ENTITY, Claim, Conversation, Findings
 from memory_assets.extraction.profiles import Profile
@@ -62,4 +63,10 @@ def analyse(
     """One call for all the types. `known` are the claims of earlier turns, which links may point to."""
     if not conversation.has_owner_prose:
         return Findings()
-    return validate(engine.propose(conversation, list(types.values()), known), conversation, types)
+    findings = validate(engine.propose(conversation, list(types.values()), known), conversation, types)
+    if findings.truncated and not findings.claims:
+        # Nothing before the cut is no proof of nothing after it.
+        error = unreadable_reply(truncated=True)
+        error.usage = findings.usage
+        raise error
+    return findings

@@ -42,3 +42,11 @@ class ValidationError(ExtractionError):
 
 class ConfigurationError(ExtractionError):
     """A profile, type, prompt, key or model name cannot be used. Trying again will not help."""
+
+
+def unreadable_reply(*, truncated: bool) -> ParseError:
+    if truncated:
+        return ParseError(
+            "The reply was cut off at the token limit.", "Use a model that answers more briefly."
+        )
+    return ParseError("The reply was not the JSON that was asked for.", "Try another strategy or model.")

@@ -77,7 +77,7 @@ class Claim(Frozen):
     standalone: bool = True
     """False when the entry still points at something outside itself and needs the owner's edit."""
     expires: date | None = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
     quote_start: int | None = None
     """Where the quote begins in the message's text. Validation sets it."""
 

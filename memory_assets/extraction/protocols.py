@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 from memory_assets.extraction.models import Usage
 
 JsonSchema = dict[str, Any]
+Stop = Literal["complete", "truncated", "refused", "malformed"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Reply:
     text: str = ""
     tool_arguments: str | None = None
     """The JSON that the model passed to the tool, if it called it."""
-    stop: Literal["complete", "truncated", "refused"] = "complete"
+    stop: Stop = "complete"
     usage: Usage = field(default_factory=Usage)
 
 

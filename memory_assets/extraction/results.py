@@ -36,7 +36,7 @@ class ExtractedMemory(Frozen):
     scope_hint: ScopeHint | None = None
     standalone: bool = True
     expires: date | None = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
 
     @property
     def source_message_ids(self) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ class Prompts:
 
 def analysis_types(store: Store) -> list[AnalysisType]:
     """Every type in force: built in, from an entry point, or from a file in the home's `prompts/`."""
-    return _describe(Prompts.of(store), _model(store.settings.extraction))
+    return _describe(Prompts.of(store), model_name(store.settings.extraction))
 
 
 def refresh_types(store: Store) -> None:
@@ -57,7 +57,7 @@ def refresh_types(store: Store) -> None:
         last_stamp, _, last_files = (db.get_meta("analysis_types") or "").partition(" ")
     if recorded and (last_stamp, last_files) == (stamp, files):
         return
-    current = _describe(prompts, _model(settings))
+    current = _describe(prompts, model_name(settings))
     with store.write() as db:
         db.set_meta("analysis_types", f"{stamp} {files}")
         if last_stamp == stamp and recorded == set(current):
@@ -81,7 +81,7 @@ def _describe(prompts: Prompts, model: str) -> list[AnalysisType]:
     ]
 
 
-def _model(settings: ExtractionSettings) -> str:
+def model_name(settings: ExtractionSettings) -> str:
     if settings.provider != "local":
         return f"{settings.provider}/{settings.model}"
     from memory_assets.extraction.engines import Classifier

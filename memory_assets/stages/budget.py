@@ -1,26 +1,19 @@
 """What may be sent to a model: whether it is on this machine, and how many tokens are left today."""
 
-import ipaddress
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 from memory_assets.config import ExtractionSettings
 from memory_assets.errors import UnavailableError
+from memory_assets.extraction.llm.endpoint import is_loopback
 from memory_assets.extraction.models import Usage
 from memory_assets.store.database import Store
 
 
 def is_remote(settings: ExtractionSettings) -> bool:
-    """Whether text would leave this machine. No name is resolved: only `localhost` and loopback addresses stay."""
-    if settings.provider == "local":
-        return False
-    try:
-        host = urlsplit(settings.base_url or "").hostname or ""
-        return host != "localhost" and not ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return True
+    """Whether text would leave this machine."""
+    return settings.provider != "local" and not is_loopback(settings.base_url)
 
 
 class Budget:

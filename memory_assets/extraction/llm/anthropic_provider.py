@@ -1,0 +1,73 @@
+"""Anthropic's Messages API. The SDK is an extra, so this module is imported only when a profile names it."""
+
+import json
+from typing import Any
+
+import anthropic
+
+from memory_assets.extraction.llm.endpoint import TOOL_DESCRIPTION, TOOL_NAME, Endpoint
+from memory_assets.extraction.models import Usage
+from memory_assets.extraction.profiles import Profile
+from memory_assets.extraction.protocols import Reply, Request, Stop
+
+_STOPS: dict[str, Stop] = {
+    "max_tokens": "truncated",
+    "model_context_window_exceeded": "truncated",
+    "refusal": "refused",
+    "schema_enforcement_failed": "malformed",
+}
+
+
+class AnthropicProvider:
+    def __init__(self, profile: Profile) -> None:
+        self._endpoint = endpoint = Endpoint.of(profile, "https://api.anthropic.com", "ANTHROPIC_API_KEY")
+        self._client = anthropic.Anthropic(
+            base_url=endpoint.url,
+            api_key=endpoint.key,
+            timeout=profile.timeout_seconds,
+            max_retries=0,
+            open_telemetry=False,
+            http_client=anthropic.DefaultHttpxClient(**endpoint.http_options({"x-api-key": endpoint.key})),
+        )
+
+    def complete(self, request: Request) -> Reply:
+        try:
+            return _reply(self._client.messages.create(**_arguments(request)))
+        except anthropic.APIStatusError as error:
+            raise self._endpoint.refusal(error.status_code, error.response.headers) from None
+        except anthropic.APIConnectionError as error:
+            raise self._endpoint.unreachable(timed_out=isinstance(error, anthropic.APITimeoutError)) from None
+        except (anthropic.AnthropicError, AttributeError, TypeError, ValueError):
+            raise self._endpoint.garbled() from None
+
+
+def _arguments(request: Request) -> dict[str, Any]:
+    arguments: dict[str, Any] = {
+        "model": request.model,
+        "max_tokens": request.max_tokens,
+        # Every chunk has the same system prompt, and a cached one is billed at a fraction.
+        "system": [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}],
+        "messages": [{"role": "user", "content": request.user}],
+    }
+    if request.temperature is not None:
+        # Only older models take a temperature, and the SDK has no argument for it.
+        arguments["extra_body"] = {"temperature": request.temperature}
+    if request.output_schema:
+        arguments["output_config"] = {"format": {"type": "json_schema", "schema": request.output_schema}}
+    if request.tool_schema:
+        tool = {"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "strict": True}
+        arguments["tools"] = [tool | {"input_schema": request.tool_schema}]
+        arguments["tool_choice"] = {"type": "tool", "name": TOOL_NAME, "disable_parallel_tool_use": True}
+    return arguments
+
+
+def _reply(message: Any) -> Reply:
+    used = message.usage
+    read = (used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens)
+    calls = [block.input for block in message.content if block.type == "tool_use"]
+    return Reply(
+        text="".join(block.text for block in message.content if block.type == "text"),
+        tool_arguments=json.dumps(calls[0]) if calls else None,
+        stop=_STOPS.get(message.stop_reason, "complete"),
+        usage=Usage(input_tokens=sum(filter(None, read)), output_tokens=used.output_tokens),
+    )
