@@ -22,7 +22,8 @@ select
     day - $first_day as shelf,
     hash(source, thread_id) as thread,
     id,
-    case when channel = 'skill' then 'skill' when document is not null then 'document' else 'event' end as kind,
+    case when channel = 'skill' then 'skill'
+        when document is not null then 'document' else 'event' end as kind,
     source,
     source_id,
     'workspace:' || workspace as scope,
@@ -96,7 +97,9 @@ def claim_rows(store: Store, shelf: int) -> pl.DataFrame:
     kind, claims = ("memory", _MEMORIES) if shelf == keys.MEMORY_SHELF else ("facet", _FACETS)
     zone = store.zone.key
     with store.read() as db:
-        found = pl.DataFrame(db.execute(_CLAIMS.format(claims=claims), shelf=shelf, kind=kind, zone=zone).to_arrow_table())
+        found = pl.DataFrame(
+            db.execute(_CLAIMS.format(claims=claims), shelf=shelf, kind=kind, zone=zone).to_arrow_table()
+        )
     return _rows(found.with_columns(part=0))
 
 
@@ -109,7 +112,7 @@ def texts_to_embed(rows: pl.DataFrame) -> list[str]:
 
 
 def split(text: str) -> Iterator[tuple[int, str]]:
-    """Passages, each with the count of lines before it, cut at the strongest break that leaves a fair length."""
+    """Passages, each with the count of lines before it, cut at the strongest break within reach."""
     start = lines = 0
     while start < len(text):
         stop = start + PASSAGE_CHARS

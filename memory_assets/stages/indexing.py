@@ -72,7 +72,7 @@ def index_facets(store: Store) -> Report:
 
 
 def erase(store: Store, event_ids: Collection[str]) -> None:
-    """Leave no byte of these events, or of memories and facets that have left the store. Call it after they have."""
+    """Leave no byte of these events, or of memories and facets that have already left the store."""
     with store.lock("index"):
         refresh_index(store)
         if not folder.has_table(store.home, folder.PASSAGES):
@@ -87,7 +87,7 @@ def erase(store: Store, event_ids: Collection[str]) -> None:
 
 
 def unembedded(store: Store, shelves: Collection[int]) -> list[int]:
-    """The keys that await a vector and whose text the model may see: memories and facets, then the newest day."""
+    """The keys that await a vector and whose text the model may see: memories and facets, then by day."""
     import polars as pl
 
     with _writing(store) as index:

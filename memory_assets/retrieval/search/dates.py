@@ -29,7 +29,7 @@ class Period(NamedTuple):
     relative: bool
 
     def closeness(self, day: date) -> float:
-        """1 within the period. It fades faster before than after, since things are told once they have happened."""
+        """1 within the period. It fades slowly after it, since things are told once they have happened."""
         first, last = self.ranges[0]
         vagueness = 0.5 if (last - first).days > 100 else 1.0
         halvings = min(max((first - day).days, (day - last).days / 5, 0) for first, last in self.ranges)

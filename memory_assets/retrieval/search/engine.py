@@ -1,12 +1,10 @@
 """A search from end to end. LanceDB is imported only once there is an index to read."""
 
-from collections.abc import Iterable
-from datetime import date
 from typing import TYPE_CHECKING
 
 from memory_assets.errors import InvalidInputError, UnavailableError
-from memory_assets.retrieval.search.filters import Filters, chosen_kinds, full_scope
-from memory_assets.retrieval.search.results import Audience, Hit, SearchResult
+from memory_assets.retrieval.search.filters import Filters
+from memory_assets.retrieval.search.results import Hit, SearchResult
 from memory_assets.store.database import Store
 from memory_assets.store.index import folder
 from memory_assets.store.session import Row
@@ -19,23 +17,13 @@ _ATTEMPTS = 3
 
 
 def search(
-    store: Store,
-    query: str,
-    k: int = 10,
-    *,
-    kinds: str | Iterable[str] | None = None,
-    source: str | None = None,
-    scope: str | None = None,
-    author: str | None = None,
-    since: date | None = None,
-    until: date | None = None,
-    audience: Audience = "owner",
-    weights: "Weights | None" = None,
+    store: Store, query: str, k: int = 10, filters: Filters | None = None, weights: "Weights | None" = None
 ) -> SearchResult:
-    """The best `k` hits. An agent gets no facet, no private memory, and history only from sources open to it."""
+    """The best `k` hits. A query without a word in it has none."""
     if not 1 <= k <= MAX_HITS:
         raise InvalidInputError(f"A search cannot return {k} hits.", f"Ask for 1 to {MAX_HITS}.")
-    filters = Filters(chosen_kinds(kinds), source, full_scope(scope), author, since, until, audience)
+    filters = filters or Filters()
+    query = query.encode(errors="replace").decode()
     # A sync may clear away the files under a search, so only a failure that repeats means damage.
     for _ in range(_ATTEMPTS):
         if (state := folder.state(store.home)) is None or not folder.has_table(store.home, folder.PASSAGES):
@@ -74,17 +62,14 @@ def _search(
     hits = []
     for row in _still_true(store, rows, k, filters):
         shown, highlights = snippet(row["text"], query.words)
-        fields = row | {
-            "score": round(row["score"], 4),
-            "time": row["ts"],
-            "unreviewed": row["kind"] == "facet",
-        }
-        hits.append(Hit(**fields, snippet=shown, highlights=highlights))
+        time = row["ts"] and row["ts"].astimezone(store.zone)
+        unreviewed = row["kind"] == "facet"
+        hits.append(Hit(**row, snippet=shown, highlights=highlights, time=time, unreviewed=unreviewed))
     return SearchResult(query=text, hits=tuple(hits), vectors_incomplete=notice is not None, notice=notice)
 
 
 def _still_true(store: Store, rows: list[Row], k: int, filters: Filters) -> list[Row]:
-    """The first `k` rows with their text. The index only finds a memory: the gate says whether and how it stands."""
+    """The first `k` rows. The index only finds a memory: the gate says whether it stands, and its text."""
     current: dict[str, Row] = {}
     if any(row["kind"] == "memory" for row in rows[:k]):
         with store.read() as db:
@@ -105,7 +90,7 @@ def _shortfall(passages: int, embedded: int, state: folder.State) -> str | None:
         return None
     kept_back = ", except those that may not go to a remote model" if state.withheld else ""
     return (
-        f"{passages - embedded:,} of {passages:,} passages have no vector yet, and were searched by keywords only. "
+        f"{passages - embedded:,} of {passages:,} passages have no vector yet, so only keywords find them. "
         f"`memory sync` embeds them{kept_back}."
     )
 

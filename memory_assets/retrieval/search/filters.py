@@ -10,22 +10,50 @@ from memory_assets.retrieval.search.results import KINDS, Audience
 from memory_assets.store.database import Store
 from memory_assets.store.index.expressions import between, contains, one_of
 
+DEFAULT_KINDS = frozenset(KINDS) - {"facet"}
+"""Facets are unreviewed, so they are searched only when asked for."""
+
 
 @dataclass(frozen=True)
 class Filters:
-    kinds: frozenset[str]
-    source: str | None
-    scope: str | None
-    author: str | None
-    since: date | None
-    until: date | None
-    audience: Audience
+    kinds: frozenset[str] = DEFAULT_KINDS
+    source: str | None = None
+    scope: str | None = None
+    author: str | None = None
+    since: date | None = None
+    until: date | None = None
+    audience: Audience = "owner"
+    """An agent gets no facet, no private memory, and history only from the sources that are open to it."""
 
-    def __post_init__(self) -> None:
-        if self.audience not in ("owner", "agent"):
-            raise InvalidInputError(f"There is no audience {self.audience!r}.", "Use owner or agent.")
-        if self.since and self.until and self.since > self.until:
-            raise InvalidInputError(f"{self.since} is after {self.until}.", "Swap the two days.")
+    @classmethod
+    def checked(
+        cls,
+        kinds: str | Iterable[str] | None,
+        source: str | None,
+        scope: str | None,
+        author: str | None,
+        since: date | None,
+        until: date | None,
+        audience: Audience,
+    ) -> "Filters":
+        """From what a caller typed."""
+        chosen = frozenset([kinds] if isinstance(kinds, str) else kinds or ())
+        if unknown := chosen.difference(KINDS):
+            raise InvalidInputError(f"There is no kind {min(unknown)!r}.", f"Use one of: {', '.join(KINDS)}.")
+        if audience not in ("owner", "agent"):
+            raise InvalidInputError(f"There is no audience {audience!r}.", "Use owner or agent.")
+        for day in (since, until):
+            if not isinstance(day, date | None):
+                raise InvalidInputError(f"{day!r} is not a day.", "Pass a `datetime.date`.")
+        if since and until and since.toordinal() > until.toordinal():
+            raise InvalidInputError(f"The first day, {since}, is after the last, {until}.", "Swap them.")
+        if (
+            scope
+            and scope not in (USER_SCOPE, PRIVATE_SCOPE)
+            and not scope.startswith(("workspace:", "agent:"))
+        ):
+            scope = f"workspace:{scope}"
+        return cls(chosen or DEFAULT_KINDS, source, scope or None, author, since, until, audience)
 
     def where(self, store: Store) -> str:
         """The filter for both tables of the index."""
@@ -40,7 +68,7 @@ class Filters:
             clauses.append(f"({contains('author', self.author)} or {contains('handle', self.author)})")
         if self.since or self.until:
             clauses.append(between("day", self.since or date.min, self.until or date.max))
-        if self.audience == "agent":
+        if self.audience != "owner":
             with store.read() as db:
                 opened = db.column("select id from sources where open_to_agents and removed_at is null")
             shared = f"kind = 'memory' and scope != '{PRIVATE_SCOPE}'"
@@ -51,18 +79,3 @@ class Filters:
     def admits(self, scope: str) -> bool:
         """Whether a memory may be returned, given the scope that it has now."""
         return self.scope in (None, scope) and (self.audience == "owner" or scope != PRIVATE_SCOPE)
-
-
-def chosen_kinds(kinds: str | Iterable[str] | None) -> frozenset[str]:
-    """Facets are unreviewed, so they are searched only by name."""
-    chosen = frozenset([kinds] if isinstance(kinds, str) else kinds or ())
-    if unknown := chosen.difference(KINDS):
-        raise InvalidInputError(f"There is no kind {min(unknown)!r}.", f"Use one of: {', '.join(KINDS)}.")
-    return chosen or frozenset(KINDS) - {"facet"}
-
-
-def full_scope(scope: str | None) -> str | None:
-    """A bare name stands for a workspace."""
-    if not scope or scope in (USER_SCOPE, PRIVATE_SCOPE) or scope.startswith(("workspace:", "agent:")):
-        return scope or None
-    return f"workspace:{scope}"

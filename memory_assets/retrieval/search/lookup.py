@@ -36,7 +36,7 @@ def ranked_rows(
     scores = ranking.in_context(matches, fused, query, weights)
     rows = index.rows(ranking.shortlist(scores, matches, SHORTLIST + 3 * k), where) if scores else []
     for row in rows:
-        row["score"] = scores[row["key"]] + ranking.merit(row, query, weights)
+        row["score"] = round(scores[row["key"]] + ranking.merit(row, query, weights), 4)
     best: dict[tuple[str, str], Row] = {}
     for row in sorted(rows, key=lambda row: (row["score"], row["key"]), reverse=True):
         best.setdefault((row["kind"], row["id"]), row)

@@ -14,7 +14,7 @@ _failures: dict[EmbeddingSettings, tuple[float, UnavailableError]] = {}
 
 @lru_cache(maxsize=256)
 def query_vector(settings: EmbeddingSettings, text: str) -> Vectors:
-    """Never cached on disk. A failure is remembered for a while, so that not every query waits for it again."""
+    """Never cached on disk. A failure is remembered for a while, so that not every query waits for it."""
     failed_at, failure = _failures.get(settings, (0.0, None))
     if failure and time.monotonic() - failed_at < RETRY_AFTER_SECONDS:
         raise UnavailableError(failure.cause, failure.remedy)

@@ -13,7 +13,7 @@ MAX_CHARACTERS = 2000
 MAX_WORDS = 64
 MAX_PHRASES = 8
 AUTHORED_SHARE = 0.25
-"""A word names an author if they wrote this share of the passages that it finds. So "mark" can stay a verb."""
+"""A word names an author who wrote this share of the passages that it finds. So "mark" can stay a verb."""
 
 _QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
 _JOINED = re.compile(r"[^\W_][_./\\:@-]+[^\W_]|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}|\w[+#]|^--?\w")

@@ -25,7 +25,7 @@ class Weights:
     answer: float = 0.45
     """Of a question's match, to the message after it: an answer seldom repeats the question's words."""
     nearby: float = 0.15
-    """Of a match, to the message before it and to those two places away, which are mostly by the same author."""
+    """Of a match, to the message before it and to those two places away, mostly by the same author."""
     thread: float = 0.7
     """Of the best match in a thread on one day, to the others there."""
     opening: float = 0.15
@@ -41,7 +41,7 @@ class Weights:
 def fuse(
     by_words: Sequence[Match], by_vector: Sequence[Match], weights: Weights, *, cut_off: bool
 ) -> dict[int, float]:
-    """Each list is scaled from its weakest to its best. Unlike ranks, that keeps the lead of a clear winner."""
+    """Each list is scaled from its weakest to its best. Unlike ranks, that keeps a clear lead clear."""
     lists = (
         (by_words, weights.keywords, min((m.score for m in by_words), default=0) if cut_off else 0),
         (by_vector, weights.vectors, UNRELATED),

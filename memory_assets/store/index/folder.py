@@ -1,4 +1,4 @@
-"""What can be known about the index from its files alone, without the seconds that importing LanceDB takes."""
+"""What the files alone say about the index, without the seconds that importing LanceDB takes."""
 
 import shutil
 import uuid

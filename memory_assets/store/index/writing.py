@@ -50,11 +50,11 @@ class Writer:
         return fresh.height, len(stale)
 
     def without_vectors(self, shelves: Collection[int]) -> pl.DataFrame:
-        """The passages on these shelves that have no vector, newest first: their keys and who may see them."""
+        """The passages on these shelves that have no vector: their keys, and what says who may see them."""
         held = _on_shelves(self._passages, shelves, ["key", "kind", "source_id", "scope"])
         if self._vectors is not None:
             held = held.join(_on_shelves(self._vectors, shelves, ["key"]), on="key", how="anti")
-        return held.sort("key", descending=True)
+        return held
 
     def vector_counts(self, shelves: Collection[int]) -> dict[int, int]:
         if self._vectors is None:

@@ -1,0 +1,31 @@
+"""Search by keyword and meaning."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from memory_assets.api.base import Facade
+from memory_assets.retrieval.search import Audience, Filters, SearchResult, search
+
+
+class Searching(Facade):
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        kinds: str | Iterable[str] | None = None,
+        source: str | None = None,
+        scope: str | None = None,
+        author: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        audience: Audience = "owner",
+    ) -> SearchResult:
+        """The best `k` memories, messages, documents and skills; facets only if `kinds` names them.
+
+        `source` is a source's kind or id, `scope` a scope or a workspace's name, and `author` part of a name
+        or handle, or `me`. Both days are included. With `audience="agent"` there are no facets, no private
+        memories, and history only from the sources that are open to agents.
+        """
+        filters = Filters.checked(kinds, source, scope, author, since, until, audience)
+        return search(self._store, query, k, filters)
