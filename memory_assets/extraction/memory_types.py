@@ -133,5 +133,7 @@ def _schema(name: str, declared: object) -> type[BaseModel] | None:
             "output_schema is not understood.",
             f"Write `claim`, or map the names of further fields to one of: {', '.join(_FIELD_TYPES)}.",
         )
+    if taken := [field for field in declared if field.startswith("model_") or hasattr(BaseModel, field)]:
+        raise ConfigurationError(f"A field cannot be called {taken[0]}.", "Give it another name.")
     fields: dict[str, Any] = {field: (_FIELD_TYPES[kind] | None, None) for field, kind in declared.items()}
     return create_model(name, __config__=ConfigDict(defer_build=True), **fields)
