@@ -29,3 +29,10 @@ def samples():
     if not folder.is_dir():
         pytest.skip("the real samples in ../shared are absent")
     return folder
+
+
+@pytest.fixture
+def home(tmp_path):
+    from tests.homes import ScratchHome
+
+    return ScratchHome(tmp_path)

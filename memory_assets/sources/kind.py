@@ -27,3 +27,5 @@ class SourceKind:
     """The likeliest handles of the owner, for formats that do not mark them."""
     private: bool = False
     """Correspondence with people: its claims are private, and no remote model sees it unless the owner opts in."""
+    local_ids: bool = False
+    """Its ids are unique within one source only, so an id in another source is never a new version."""

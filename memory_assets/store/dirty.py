@@ -1,7 +1,7 @@
 """Which assets are out of date, and on which days."""
 
 from collections.abc import Collection, Iterable
-from datetime import date
+from datetime import date, datetime
 
 from memory_assets.store.session import Session
 
@@ -44,4 +44,23 @@ def clear(db: Session, asset: str, done: Collection[date], up_to: int) -> set[da
             up_to=up_to,
             done=list(done),
         )
+    )
+
+
+def defer(db: Session, asset: str, left: Collection[date]) -> None:
+    """Note that an asset was tried just now and had to leave these days, or its mark without a day, for later."""
+    db.execute(
+        """update dirty set deferred_at = now()
+           where asset = $asset and (day is null or day in (select unnest($left::date[])))""",
+        asset=asset,
+        left=list(left),
+    )
+
+
+def due(db: Session, retry_before: datetime) -> dict[str, list[date | None]]:
+    """The marks worth acting on: all but those that were deferred since `retry_before`."""
+    return db.pairs(
+        """select asset, list(distinct day) from dirty
+           where deferred_at is null or deferred_at < $retry_before group by asset""",
+        retry_before=retry_before,
     )

@@ -70,9 +70,10 @@ class Session:
         value: str | None = self.value("select value from meta where key = $key", key=key)
         return value
 
-    def set_meta(self, key: str, value: str) -> None:
+    def set_meta(self, key: str, value: str | None) -> None:
         self.execute("delete from meta where key = $key", key=key)
-        self.execute("insert into meta values ($key, $value)", key=key, value=value)
+        if value is not None:
+            self.execute("insert into meta values ($key, $value)", key=key, value=value)
 
 
 def _plain(value: Any) -> object:

@@ -14,7 +14,7 @@ create table sources (
     exclude text[] not null,
     since date,
     search_only boolean not null,
-    private boolean not null,
+    private boolean,
     allow_remote boolean not null,
     open_to_agents boolean not null,
     added_at timestamptz not null,
@@ -64,7 +64,7 @@ create table event_log (
     seen_at timestamptz not null,
     seq bigint not null
 );
-comment on table event_log is 'truth: every event, never updated. `seq` is the order of reading';
+comment on table event_log is 'truth: every event; its text never changes. `seq` is the order of reading';
 
 create table locations (
     event_id text not null,
@@ -252,7 +252,12 @@ comment on table decisions is 'truth: append-only. `link_id` is the decision tha
 
 -- Bookkeeping
 
-create table dirty (asset text not null, day date, seq bigint not null default nextval('tick'));
+create table dirty (
+    asset text not null,
+    day date,
+    seq bigint not null default nextval('tick'),
+    deferred_at timestamptz
+);
 comment on table dirty is 'cache: the days on which each asset is out of date; no day for an unpartitioned one';
 
 create table unreported (asset text not null, day date not null, row_count bigint not null);

@@ -1,0 +1,80 @@
+-- Facets and proposals in one shape, each with its proposed scope. Only a claim whose quote is in its event gets
+-- through, and one that rests on anyone's words but the owner's stays below 0.7.
+with found as (
+    select
+        f.id, f.event_id, f.run_id, f.type, f.quote, f.memory_entry as text, f.confidence, f.reasoning, f.category,
+        f.entities, f.standalone, f.expires, f.quote_start,
+        case
+            when coalesce(s.private, e.channel in ('message', 'mail', 'calendar')) then 'private'
+            when e.workspace is not null and (
+                f.type = 'workspace_convention' or (f.type = 'self_correction' and f.scope_hint = 'workspace_specific')
+            ) then 'workspace:' || e.workspace
+            when f.type = 'self_correction' and f.scope_hint = 'agent_specific' and e.channel = 'agent'
+                then 'agent:' || regexp_replace(lower(e.agent), '[^\pL\pN_-]+', '-', 'g')[:60]
+            else 'user'
+        end as scope,
+        case
+            when e.source = 'bootstrap' then 'bootstrap'
+            when e.meta ->> 'via' = 'api' then 'api'
+            when e.channel in ('note', 'skill') then 'vault'
+            when e.channel = 'calendar' then 'calendar'
+            else 'conversation'
+        end as origin,
+        []::text[] as replaces
+    from {{ ref('facets') }} as f
+    join {{ ref('events') }} as e on e.id = f.event_id
+    join {{ ref('sources') }} as s on s.id = e.source_id
+    where f.type <> 'entity' and e.is_current and e.role <> 'machine' and s.removed_at is null and not s.search_only
+),
+
+proposed as (
+    select
+        id, event_id, type, quote, text, confidence, reasoning, category, scope, origin, replaces,
+        []::struct(name text, kind text, readings text[])[] as entities,
+        true as standalone
+    from {{ ref('proposals') }}
+    -- A proposal to replace memories lapses with any of them.
+    where list_has_all((select coalesce(list(id), []) from {{ ref('memories') }}), replaces)
+),
+
+claims as (
+    select
+        c.* exclude (quote_start) replace (
+            case when e.role = 'owner' or c.origin = 'synthesis' then c.confidence else least(c.confidence, 0.69) end
+                as confidence
+        ),
+        e.role, e.source, e.source_id, e.identity, e.document, e.path, e.locator, e.seen_at,
+        e.text as event_text,
+        case when e.ts <= e.seen_at and year(e.ts) >= 1990 then e.ts else e.day::timestamptz end as ts,
+        coalesce(e.meta ->> 'one_prompt' = 'true', false) as one_prompt,
+        coalesce(c.quote_start, instr(e.text, c.quote) - 1) as position
+    from (from found union all by name from proposed) as c
+    join {{ ref('events') }} as e on e.id = c.event_id
+    where contains(e.text, c.quote)
+),
+
+-- An edit elsewhere in a note does not make its old sentences new.
+first_versions as (
+    select c.id, min(e.ts) as ts
+    from claims as c
+    join {{ ref('events') }} as e on e.identity = c.identity and not e.is_current and e.document is not null
+    where contains(e.text, c.quote) and year(e.ts) >= 1990
+    group by c.id
+)
+
+select
+    c.id, c.event_id, c.run_id, c.type, c.quote, c.text, c.confidence, c.reasoning, c.category, c.entities,
+    c.standalone, c.expires, c.scope, c.origin, c.replaces, c.role, c.identity, c.one_prompt, c.source_id,
+    coalesce(starts_with(r.model, 'local'), false) as is_local,
+    c.source as source_type,
+    c.path as source_file,
+    c.event_text[greatest(c.position - 239, 1):c.position + length(c.quote) + 240] as source_context,
+    case
+        when c.document is null then c.locator
+        else c.path || ':' || len(string_split(c.event_text[:c.position], chr(10)))
+    end as locator,
+    least(c.ts, v.ts) as said_at,
+    c.seen_at as created_at
+from claims as c
+left join first_versions as v on v.id = c.id
+left join {{ ref('analysis_runs') }} as r on r.id = c.run_id

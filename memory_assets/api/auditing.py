@@ -1,0 +1,7 @@
+"""What the review app shows beside the queue."""
+
+from memory_assets.api.reviewing import Reviewing
+
+
+class Auditing(Reviewing):
+    pass

@@ -1,0 +1,140 @@
+"""Candidates, decisions and provenance as the terminal shows them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memory_assets.cli.output import draw, say, short_path, styled, table
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from memory_assets.review.candidates import Candidate
+    from memory_assets.review.decisions import Outcome
+    from memory_assets.review.provenance import Provenance
+
+_DONE = {
+    "approve": "Approved",
+    "reject": "Rejected",
+    "correct": "Corrected",
+    "forget": "Forgot",
+    "undo": "Undid",
+    "reopen": "Reopened",
+}
+EVIDENCE_SHOWN = 10
+
+
+def print_queue(candidates: Sequence["Candidate"]) -> None:
+    def notes(candidate: "Candidate") -> str:
+        marks = {
+            f"said {candidate.times_said} times": candidate.times_said > 1,
+            "replaces a memory": candidate.replaces and candidate.status == "pending",
+            "already known": candidate.already_known,
+            candidate.status: candidate.status != "pending",
+        }
+        return "".join(f" ({mark})" for mark, applies in marks.items() if applies)
+
+    table(
+        ("id", "conf", "type", "scope", "claim"),
+        (
+            (c.id[:8], f"{c.confidence:.2f}", c.type.removeprefix("self_"), c.scope, c.text + notes(c))
+            for c in candidates
+        ),
+        wrap=("claim",),
+    )
+
+
+def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: str, title: str) -> None:
+    from rich.console import Group
+    from rich.panel import Panel
+
+    said = f"said {candidate.times_said} times, last" if candidate.times_said > 1 else "said"
+    lines = [
+        styled((candidate.text, "bold")),
+        *(styled(("replaces: ", "yellow"), (old.text, "strike")) for old in replaced),
+        styled(
+            (f"{candidate.type} · ", "dim"),
+            (scope, "cyan"),
+            (f" · {said} on {candidate.last_said_at:%Y-%m-%d}", "dim"),
+        ),
+        styled((f"confidence {candidate.confidence:.2f}: {candidate.reasoning}", "dim")),
+        *(styled((f"names {entity}", "yellow")) for entity in _entities(candidate)),
+        *(
+            [styled(("The workspace's instruction files say this already.", "yellow"))]
+            * candidate.already_known
+        ),
+        styled(""),
+        _quote_in_context(candidate),
+        styled((short_path(candidate.locator), "dim")),
+    ]
+    draw(Panel(Group(*lines), title=styled(title), title_align="left", border_style="dim"))
+
+
+def print_outcome(outcome: "Outcome") -> None:
+    if not outcome.decisions:
+        say("Nothing changed: that was decided already.")
+    for decision in outcome.decisions:
+        say(
+            (f"{_DONE[decision.action]:<9} ", "bold"),
+            (f"{decision.candidate_id[:8]} {decision.scope} ", "dim"),
+            decision.text,
+        )
+
+
+def print_provenance(provenance: "Provenance") -> None:
+    candidate, extraction = provenance.candidate, provenance.extraction
+
+    def line(label: str, *pieces: str | tuple[str, str]) -> None:
+        say((f"  {label:<10}", "dim"), *pieces)
+
+    say((candidate.text, "bold"))
+    standing = f"replaced by {candidate.replaced_by[:8]}" if candidate.replaced_by else candidate.status
+    line(
+        "memory" if standing in ("approved", "corrected") else "candidate",
+        f"{candidate.id} · {candidate.type} · {candidate.scope} · {standing}",
+    )
+    if candidate.correction:
+        line("proposed", candidate.memory_text)
+    for decision in provenance.decisions:
+        rule = f" ({decision.rule})" if decision.rule else ""
+        wording = f": {decision.text}" if decision.action == "correct" else ""
+        line(
+            "decision",
+            f"{decision.decided_at.astimezone():%Y-%m-%d %H:%M} {decision.action} by {decision.actor}{rule}{wording}",
+        )
+    if candidate.status == "pending":
+        line("queued", candidate.rule)
+    if extraction:
+        line("facet", f"{extraction.facet_id} · confidence {candidate.confidence:.2f} {candidate.reasoning}")
+        line("prompt", f"{extraction.prompt} · model {extraction.model}")
+    for entity in _entities(candidate):
+        line("names", entity)
+    for link in provenance.relationships:
+        line("relation", f"{link.subject} → {link.type} → {link.object}")
+    for part in provenance.parts:
+        line("made from" if candidate.origin == "synthesis" else "replaces", f"{part.id[:8]} {part.text}")
+    for evidence in provenance.evidence[:EVIDENCE_SHOWN]:
+        line("quote", (f"“{' '.join(evidence.quote.split())}”", "green"))
+        line("", f"{evidence.role}, {evidence.said_at:%Y-%m-%d}, {short_path(evidence.locator)}")
+    if len(provenance.evidence) > EVIDENCE_SHOWN:
+        line("", f"and {len(provenance.evidence) - EVIDENCE_SHOWN} more; --json lists all")
+    if provenance.stale:
+        line(
+            "note",
+            (
+                "Its evidence has since been edited away. Correct it or forget it if it no longer holds.",
+                "yellow",
+            ),
+        )
+
+
+def _entities(candidate: "Candidate") -> list[str]:
+    return [
+        f"{entity.name} ({' or '.join(entity.readings) if len(entity.readings) > 1 else entity.kind})"
+        for entity in candidate.entities
+        if entity.kind != "concept"
+    ]
+
+
+def _quote_in_context(candidate: "Candidate") -> "Text":
+    before, quote, after = candidate.source_context.partition(candidate.quote)
+    return styled((before.lstrip(), "dim"), (quote, "green"), (after.rstrip(), "dim"))

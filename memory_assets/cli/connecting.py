@@ -1,0 +1,5 @@
+"""connect, disconnect and mcp."""
+
+import typer
+
+commands = typer.Typer()

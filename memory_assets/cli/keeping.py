@@ -1,0 +1,5 @@
+"""purge, backup, restore, export, import and doctor."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""timeline and checkpoints."""
+
+import typer
+
+commands = typer.Typer()

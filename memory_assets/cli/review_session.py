@@ -1,0 +1,99 @@
+"""`memory review`: the best candidates, one key each."""
+
+import sys
+from contextlib import suppress
+
+import typer
+
+from memory_assets.api import Memory
+from memory_assets.cli.cards import print_card, print_outcome
+from memory_assets.cli.output import plural, say
+from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
+from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
+from memory_assets.review.candidates import Candidate
+from memory_assets.review.decisions import Outcome
+
+KEYS = "[a]pprove  [p]rivate  [r]eject  [c]orrect  s[w]itch scope  [s]kip  [u]ndo  [q]uit"
+
+
+def review_batch(memory: Memory) -> None:
+    cards = memory.queue(limit=memory.settings.review.batch)
+    if not cards:
+        say("Nothing is pending.")
+        return
+    decided: list[tuple[int, str]] = []
+    position, scope = 0, None
+    while position < len(cards):
+        try:
+            card = memory.candidate(cards[position].id)
+        except NotFoundError:
+            card = None
+        if card is None or card.status != "pending":  # A sync or the app got there first.
+            position += 1
+            continue
+        scope = scope or card.scope
+        print_card(
+            card, [memory.candidate(id_) for id_ in card.replaces], scope, f"{position + 1} of {len(cards)}"
+        )
+        say((KEYS, "dim"))
+        key = _read_key()
+        if key == "q":
+            break
+        if key == "w":
+            scopes = list(dict.fromkeys([card.scope, USER_SCOPE, *memory.scopes()]))
+            scope = scopes[(scopes.index(scope) + 1) % len(scopes)]
+        elif key == "s":
+            position, scope = position + 1, None
+        elif key == "u" and decided:
+            position, batch_id = decided.pop()
+            scope = None
+            print_outcome(memory.undo(batch_id))
+        elif outcome := _decide(memory, card, key, scope):
+            print_outcome(outcome)
+            decided.append((position, outcome.batch_id))
+            position, scope = position + 1, None
+    backlog = memory.count()
+    say(f"Done for now: {plural(len(decided), 'decision')}." + f" {backlog:,} more can wait." * bool(backlog))
+
+
+def _decide(memory: Memory, card: Candidate, key: str, scope: str) -> Outcome | None:
+    seen = {card.id: card.version}
+    scope = PRIVATE_SCOPE if key == "p" else scope
+    try:
+        if key == "r":
+            return memory.reject(card.id, versions=seen)
+        # A claim that leans on its context would puzzle an agent, so approving it opens the editor.
+        if key == "c" or (key in "ap" and not card.standalone and sys.stdin.isatty()):
+            text = _edit(card.text)
+            return memory.correct(card.id, text, scope=scope, versions=seen) if text else None
+        if key in "ap":
+            return memory.approve(card.id, scope=scope, versions=seen)
+    except (ConflictError, InvalidInputError) as error:
+        say((str(error), "yellow"))
+    return None
+
+
+def _read_key() -> str:
+    """One key from a terminal, or the next one of piped input. The end of input quits."""
+    if sys.stdin.isatty():
+        try:
+            return typer.getchar().lower()
+        except (EOFError, KeyboardInterrupt):
+            return "q"
+    while (key := sys.stdin.read(1)).isspace():
+        pass
+    return key.lower() or "q"
+
+
+def _edit(text: str) -> str:
+    """A line editor that starts from the current text. An empty line cancels."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().strip() or sys.stdin.readline().strip()
+    with suppress(ImportError):
+        import readline
+
+        readline.set_startup_hook(lambda: readline.insert_text(text))
+    try:
+        return input("Memory: ").strip()
+    except (EOFError, KeyboardInterrupt):
+        return ""

@@ -1,0 +1,127 @@
+"""The queue, and the commands that decide."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memory_assets.cli.cards import print_outcome, print_queue
+from memory_assets.cli.context import open_memory, wants_json
+from memory_assets.cli.output import print_json, say, warn
+
+if TYPE_CHECKING:
+    from memory_assets.api import Memory
+    from memory_assets.review.decisions import Outcome
+
+commands = typer.Typer()
+PANEL = "Review"
+
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids may be shortened.")]
+Scope = Annotated[str | None, typer.Option(help="user, private, workspace:NAME or agent:NAME.")]
+
+
+class StatusChoice(StrEnum):
+    pending = "pending"
+    approved = "approved"
+    rejected = "rejected"
+    corrected = "corrected"
+    all = "all"
+
+
+@commands.command(rich_help_panel=PANEL)
+def queue(
+    context: typer.Context,
+    status: StatusChoice = StatusChoice.pending,
+    scope: Scope = None,
+    type_: Annotated[str | None, typer.Option("--type", help="Such as self_preference.")] = None,
+    source: Annotated[str | None, typer.Option(metavar="KIND", help="Such as obsidian.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="The backlog too. --json implies it.")] = False,
+) -> None:
+    """List candidates, best first."""
+    from memory_assets.review.candidates import QueueFilter
+
+    memory = open_memory(context)
+    chosen = None if status is StatusChoice.all else status.value
+    where = QueueFilter.model_validate({"status": chosen, "scope": scope, "type": type_, "source": source})
+    if wants_json(context):
+        print_json(memory.queue(where))
+        return
+    shown = memory.queue(where, limit=None if everything else memory.settings.review.batch)
+    if not shown:
+        say("Nothing is pending." if status is StatusChoice.pending else "No candidate matches.")
+        return
+    print_queue(shown)
+    if (total := memory.count(where)) > len(shown):
+        say((f"The best {len(shown)} of {total:,}. --all lists the backlog.", "dim"))
+
+
+@commands.command(rich_help_panel=PANEL)
+def review(context: typer.Context) -> None:
+    """Review the best candidates, one key each."""
+    from memory_assets.cli.review_session import review_batch
+
+    memory = open_memory(context, publish=False)
+    try:
+        review_batch(memory)
+    finally:
+        _publish(memory)
+
+
+@commands.command(rich_help_panel=PANEL)
+def approve(context: typer.Context, ids: Ids, scope: Scope = None) -> None:
+    """Approve candidates, or move memories to another scope."""
+    _decide(context, lambda memory: memory.approve(ids, scope=scope))
+
+
+@commands.command(rich_help_panel=PANEL)
+def reject(context: typer.Context, ids: Ids) -> None:
+    """Reject candidates. They do not come back, even reworded."""
+    _decide(context, lambda memory: memory.reject(ids))
+
+
+@commands.command(rich_help_panel=PANEL)
+def correct(
+    context: typer.Context, id_: Annotated[str, typer.Argument(metavar="ID")], text: str, scope: Scope = None
+) -> None:
+    """Approve a candidate, or change a memory, in your own wording."""
+    _decide(context, lambda memory: memory.correct(id_, text, scope=scope))
+
+
+@commands.command(rich_help_panel=PANEL)
+def undo(context: typer.Context, id_: Annotated[str | None, typer.Argument(metavar="[ID]")] = None) -> None:
+    """Undo your last step, or the latest decision on one candidate."""
+    _decide(context, lambda memory: memory.undo(id_))
+
+
+@commands.command(rich_help_panel=PANEL)
+def remember(
+    context: typer.Context,
+    text: str,
+    scope: Scope = None,
+    type_: Annotated[str, typer.Option("--type", help="Such as self_preference.")] = "fact",
+) -> None:
+    """Add a memory in your own words."""
+    _decide(context, lambda memory: memory.remember(text, scope=scope or "user", type=type_))
+
+
+@commands.command(rich_help_panel=PANEL)
+def forget(context: typer.Context, ids: Ids) -> None:
+    """Withdraw memories from every file and bridge."""
+    _decide(context, lambda memory: memory.forget(ids))
+
+
+def _decide(context: typer.Context, call: Callable[["Memory"], "Outcome"]) -> None:
+    """Acknowledge the decision as soon as it is stored, then publish."""
+    memory = open_memory(context, publish=False)
+    outcome = call(memory)
+    if wants_json(context):
+        print_json(outcome.decisions)
+    else:
+        print_outcome(outcome)
+    _publish(memory)
+
+
+def _publish(memory: "Memory") -> None:
+    for reason in memory.publish():
+        warn(f"Waiting, {reason}")

@@ -1,0 +1,5 @@
+"""serve and up."""
+
+import typer
+
+commands = typer.Typer()

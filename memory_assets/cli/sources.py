@@ -1,0 +1,183 @@
+"""`init`, `add`, `sources`, `remove`, and the names of people and workspaces."""
+
+import shlex
+import sys
+from typing import Annotated
+
+import typer
+
+from memory_assets.cli.context import open_memory, parse_day, wants_json
+from memory_assets.cli.output import plural, print_json, say, short_path, table
+from memory_assets.errors import InvalidInputError
+
+commands = typer.Typer()
+PANEL = "Sources"
+
+
+@commands.command(rich_help_panel=PANEL)
+def init(
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Add all that is found.")] = False,
+) -> None:
+    """Find local agents' histories and vaults, and offer to add them."""
+    memory = open_memory(context)
+    found = memory.discover()
+    if wants_json(context):
+        for kind, path in found if yes else ():
+            memory.add(kind, path)
+        print_json({"kind": kind, "path": path, "added": yes} for kind, path in found)
+        return
+    for kind, path in found:
+        say("Found ", (kind, "bold"), f" at {short_path(str(path))}")
+        if yes or _agrees("  Add it?"):
+            try:
+                memory.add(kind, path)
+            except InvalidInputError as error:
+                say((f"  Not added: {error}", "yellow"))
+    if not found:
+        say("Found nothing new. Add a folder or an export with `memory add PATH`.")
+    if memory.sources():
+        say("Next: `memory sync`, then `memory review`.")
+    elif found:
+        say("Nothing was added. `memory init --yes` adds all of these.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def add(
+    context: typer.Context,
+    kind: Annotated[
+        str, typer.Argument(metavar="[KIND]", help="Such as claude-code or obsidian. Detected if left out.")
+    ],
+    path: Annotated[str | None, typer.Argument(metavar="PATH", help="A folder, a zip or one file.")] = None,
+    me: Annotated[list[str] | None, typer.Option(metavar="ID", help="An address or handle of yours.")] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Files or folders to leave out.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="DAY", help="Leave out older events.")] = None,
+    search_only: Annotated[
+        bool | None,
+        typer.Option("--search-only/--extract", help="Index it, but propose no memories from it."),
+    ] = None,
+    private: Annotated[
+        bool | None, typer.Option("--private/--not-private", help="Propose its claims for the private scope.")
+    ] = None,
+    allow_remote: Annotated[
+        bool | None, typer.Option("--allow-remote/--keep-local", help="Whether a remote model may read it.")
+    ] = None,
+    open_to_agents: Annotated[
+        bool | None,
+        typer.Option("--open-to-agents/--closed-to-agents", help="Whether agents may search it over MCP."),
+    ] = None,
+) -> None:
+    """Add a source, or change the options of one."""
+    memory = open_memory(context)
+    source = memory.add(
+        kind if path else None,
+        path or kind,
+        me=me or (),
+        exclude=exclude or None,
+        since=parse_day(since),
+        search_only=search_only,
+        private=private,
+        allow_remote=allow_remote,
+        open_to_agents=open_to_agents,
+    )
+    likely = [] if me else memory.suggest_owner(source)
+    if wants_json(context):
+        print_json([source.model_dump() | {"likely_owner": likely}])
+        return
+    say("Added ", (source.kind, "bold"), f" at {short_path(source.path)}. Next: `memory sync`.")
+    if likely:
+        say(f"This format does not say who you are. Likely: {', '.join(likely[:3])}.")
+        again = shlex.join(["memory", "add", source.kind, source.path, "--me", likely[0]])
+        say(f"Until you say so, its messages count as other people's:\n  {again}")
+
+
+@commands.command(rich_help_panel=PANEL)
+def sources(context: typer.Context) -> None:
+    """List the sources, with what was read from each and what could not be."""
+    listed = open_memory(context).sources()
+    if wants_json(context):
+        print_json(listed)
+        return
+    if not listed:
+        say("No sources yet. Run `memory init`, or `memory add PATH`.")
+        return
+    table(
+        ("id", "kind", "path", "files", "events", "yours", "synced"),
+        (
+            (
+                *(source.id, source.kind, short_path(source.path) + " (search only)" * source.search_only),
+                *(source.files, source.events, source.owner_events),
+                f"{source.synced_at.astimezone():%Y-%m-%d %H:%M}" if source.synced_at else "never",
+            )
+            for source in listed
+        ),
+        wrap=("path",),
+    )
+    for source in listed:
+        if source.problems:
+            say(f"\n{source.kind}: {plural(len(source.problems), 'problem')}")
+        for problem in source.problems:
+            place = short_path(problem.path) + (f":{problem.line}" if problem.line else "")
+            say(f"  {place}: ", (problem.cause, "yellow"), f" {problem.remedy}")
+
+
+@commands.command(rich_help_panel=PANEL)
+def remove(
+    context: typer.Context, source: Annotated[str, typer.Argument(help="Its id, path or kind.")]
+) -> None:
+    """Stop reading a source. Its events and approved memories stay."""
+    memory = open_memory(context)
+    removed = memory.remove(source)
+    memory.publish()
+    if wants_json(context):
+        print_json([removed])
+        return
+    say(f"Removed {removed.kind} at {short_path(removed.path)}, and its pending candidates.")
+    say(f"Its events and approved memories stay. To erase them: `memory purge --source {removed.id}`.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def person(
+    context: typer.Context,
+    name: str,
+    handles: Annotated[list[str], typer.Argument(help="Addresses, phone numbers or user ids.")],
+    me: Annotated[bool, typer.Option("--me", help="This person is you.")] = False,
+) -> None:
+    """Join one person's addresses and handles under one name."""
+    open_memory(context).join_handles(name, handles, me=me)
+    if wants_json(context):
+        print_json([{"name": name, "handles": handles}])
+    else:
+        say(f"{plural(len(handles), 'handle')} now shown as {name}. Search follows with the next sync.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def workspaces(
+    context: typer.Context,
+    merge: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="NAME INTO", help="Treat two as one.")
+    ] = None,
+) -> None:
+    """List the workspaces, or merge two."""
+    memory = open_memory(context)
+    if merge:
+        memory.merge_workspaces(*merge)
+        memory.publish()
+    if wants_json(context):
+        print_json(memory.workspaces())
+    else:
+        table(
+            ("name", "remote or folder", "merged into"),
+            ((w.name, w.key, w.merged_into) for w in memory.workspaces()),
+        )
+
+
+def _agrees(question: str) -> bool:
+    """No answer, as from a script with no input, is a no."""
+    print(f"{question} [Y/n] ", end="", flush=True)
+    answer = sys.stdin.readline()
+    if not sys.stdin.isatty():
+        print()
+    return bool(answer) and answer.strip().lower() in ("", "y", "yes")

@@ -1,0 +1,95 @@
+"""Dagster's UI and daemon as a child process, for `memory up`."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import urllib.request
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from memory_assets.defs.runner import open_instance
+from memory_assets.errors import ConflictError, MemoryAssetsError
+from memory_assets.pipeline.plan import first_day
+from memory_assets.stages.facets import analysis_types
+from memory_assets.store import Store
+from memory_assets.store.locks import BusyError
+
+_WATCH_SECONDS = 10
+
+
+@contextmanager
+def dagster_running(store: Store, port: int) -> Iterator["subprocess.Popen[bytes]"]:
+    """Run `dagster dev` on loopback for this home. While it runs, deciding commands leave publishing to it."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(store.lock("daemon", timeout=1))
+        except BusyError:
+            raise ConflictError("`memory up` is already running for this home.", "Stop it first.") from None
+        _require_free(port)
+        with open_instance(store):
+            pass  # Make Dagster's databases once, before its several processes race to.
+        log = stack.enter_context((store.home.dagster / "daemon.log").open("wb"))
+        process = subprocess.Popen(
+            [
+                sys.executable,
+                "-m",
+                "dagster",
+                "dev",
+                "-m",
+                "memory_assets.definitions",
+                "-h",
+                "127.0.0.1",
+                "-p",
+                str(port),
+            ],
+            cwd=store.home.dagster,
+            env={**os.environ, "DAGSTER_HOME": str(store.home.dagster), "MEMORY_HOME": str(store.home.path)},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+        stopped = threading.Event()
+        threading.Thread(target=_keep_definitions_current, args=(store, port, stopped), daemon=True).start()
+        try:
+            yield process
+        finally:
+            stopped.set()
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(30)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def _require_free(port: int) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except (OSError, OverflowError):
+        raise ConflictError(
+            f"Port {port} is not free for Dagster.", "Choose another with --dagster-port."
+        ) from None
+
+
+def _keep_definitions_current(store: Store, port: int, stopped: threading.Event) -> None:
+    """Reload the definitions when an older event moves the first partition, or the analysis types change."""
+    loaded = None
+    while True:
+        with suppress(OSError, MemoryAssetsError):
+            shape = (first_day(store), analysis_types(store))
+            if loaded not in (None, shape):
+                _reload(port)
+            loaded = shape
+        if stopped.wait(_WATCH_SECONDS):
+            return
+
+
+def _reload(port: int) -> None:
+    body = json.dumps({"query": "mutation { reloadWorkspace { __typename } }"}).encode()
+    request = urllib.request.Request(
+        f"http://127.0.0.1:{port}/graphql", body, {"Content-Type": "application/json"}
+    )
+    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120).close()

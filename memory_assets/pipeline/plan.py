@@ -1,0 +1,73 @@
+"""What to run next. `memory sync` and the sensors both follow this plan."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+
+from memory_assets.pipeline.graph import PHASES, UPSTREAM, Phase
+from memory_assets.store import Store, dirty
+
+# Dagster records two events for each asset and day of a range, which outweighs the work beyond these sizes.
+MOST_RANGE_DAYS = 7
+MOST_RANGES = 2
+
+
+@dataclass(frozen=True)
+class Step:
+    """One Dagster run."""
+
+    phase: Phase
+    assets: tuple[str, ...]
+    first: date | None = None
+    last: date | None = None
+    is_import: bool = False
+    """Too many days for a range run: do the work first, and tell Dagster about the days later."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What the owner asked a sync to stay within."""
+
+    assets: Collection[str] = frozenset(UPSTREAM)
+    first: date = date.min
+    last: date = date.max
+
+
+def next_step(store: Store, retry_before: datetime, limits: Limits) -> Step | None:
+    """The earliest phase with work, leaving alone what was deferred since `retry_before`."""
+    with store.read() as db:
+        due = dirty.due(db, retry_before)
+    for phase in PHASES:
+        wanted = [asset for asset in phase.assets if asset in limits.assets]
+        marks = {
+            asset: [day for day in due.get(asset, ()) if day is None or limits.first <= day <= limits.last]
+            for asset in wanted
+        }
+        assets: list[str] = []
+        for asset in wanted:
+            if marks[asset] or not set(UPSTREAM[asset]).isdisjoint(assets):
+                assets.append(asset)
+        if not assets:
+            continue
+        days = sorted({day for marked in marks.values() for day in marked if day}, reverse=True)
+        return _over_days(phase, tuple(assets), days) if phase.daily else Step(phase, tuple(assets))
+    return None
+
+
+def first_day(store: Store) -> date:
+    """The first partition: the day of the oldest plausible event, or a month ago if that is earlier."""
+    with store.read() as db:
+        first: date = db.value(
+            "select least((select min(day) from event_log), (select min(day) from inbox), $default)",
+            default=store.today() - timedelta(days=30),
+        )
+    return first
+
+
+def _over_days(phase: Phase, assets: tuple[str, ...], days: list[date]) -> Step:
+    """The newest unbroken range of these days, or all of them as an import."""
+    starts = [later for later, earlier in pairwise(days) if (later - earlier).days > 1] + days[-1:]
+    if len(days) > MOST_RANGE_DAYS or len(starts) > MOST_RANGES:
+        return Step(phase, assets, days[-1], days[0], is_import=True)
+    return Step(phase, assets, starts[0], days[0])

@@ -1,0 +1,1 @@
+"""The queue and its gate: claims become candidates, and decisions turn candidates into memories."""

@@ -1,0 +1,157 @@
+"""Reading the queue and the memories."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Literal
+
+from memory_assets.errors import InvalidInputError, NotFoundError
+from memory_assets.extraction.models import Entity
+from memory_assets.models import Frozen
+from memory_assets.store import Row, Session
+
+Status = Literal["pending", "approved", "rejected", "corrected"]
+
+
+class Candidate(Frozen):
+    """A row of `memory_queue`."""
+
+    id: str
+    memory_text: str
+    source_type: str
+    source_file: str
+    source_context: str
+    confidence: float
+    status: Status
+    correction: str | None
+    created_at: datetime
+    reviewed_at: datetime | None
+    type: str
+    scope: str
+    category: str
+    reasoning: str
+    entities: tuple[Entity, ...]
+    standalone: bool
+    already_known: bool
+    expires: date | None
+    origin: str
+    rule: str
+    replaces: tuple[str, ...]
+    replaced_by: str | None
+    claim_id: str | None
+    run_id: str | None
+    event_id: str
+    quote: str
+    locator: str
+    times_said: int
+    source_count: int
+    said_at: datetime
+    last_said_at: datetime
+    decision_id: str | None
+    score: float
+    version: str
+
+    @property
+    def text(self) -> str:
+        """The wording in force."""
+        return self.correction or self.memory_text
+
+
+class ApprovedMemory(Frozen):
+    """A row of `memories`."""
+
+    id: str
+    scope: str
+    type: str
+    text: str
+    category: str
+    confidence: float
+    expires: date | None
+    origin: str
+    said_at: datetime
+    last_said_at: datetime
+    times_said: int
+    approved_at: datetime
+    corrected: bool
+
+
+class QueueFilter(Frozen):
+    """Which candidates to list. A field left out matches all."""
+
+    status: Status | None = "pending"
+    source: str | None = None
+    type: str | None = None
+    scope: str | None = None
+    min_confidence: float | None = None
+    max_confidence: float | None = None
+    path: str | None = None
+    """A source file, or a folder above it."""
+
+    def condition(self) -> tuple[str, dict[str, object]]:
+        clauses = {
+            "status": "status = $status",
+            "source": "source_type = $source",
+            "type": "type = $type",
+            "scope": "scope = $scope",
+            "min_confidence": "confidence >= $min_confidence",
+            "max_confidence": "confidence <= $max_confidence",
+            "path": "(source_file = $path or starts_with(source_file, rtrim($path, '/') || '/'))",
+        }
+        values = self.model_dump(exclude_none=True)
+        return " and ".join(clauses[name] for name in values) or "true", values
+
+
+def list_candidates(
+    db: Session, where: QueueFilter, limit: int | None = None, offset: int = 0
+) -> list[Candidate]:
+    """Best first."""
+    condition, values = where.condition()
+    rows = db.rows(
+        f"select * from memory_queue where {condition} order by score desc, id limit $limit offset $offset",
+        limit=limit,
+        offset=offset,
+        **values,
+    )
+    return [Candidate(**row) for row in rows]
+
+
+def count_candidates(db: Session, where: QueueFilter) -> int:
+    condition, values = where.condition()
+    count: int = db.value(f"select count(*) from memory_queue where {condition}", **values)
+    return count
+
+
+def find_candidates(db: Session, ids: Sequence[str]) -> list[Candidate]:
+    """The candidates with these ids, which may be shortened. One unknown id fails them all."""
+    prefixes = list(dict.fromkeys(typed.strip().lower() for typed in ids))
+    for prefix in prefixes:
+        if not re.fullmatch(r"[0-9a-f]{1,16}", prefix):
+            raise _unknown(prefix)
+    lengths = {len(prefix) for prefix in prefixes}
+    condition = " or ".join(f"id[:{length}] in (select unnest($prefixes))" for length in lengths) or "false"
+    matches: dict[str, list[Row]] = {prefix: [] for prefix in prefixes}
+    for row in (
+        db.rows(f"select * from memory_queue where {condition}", prefixes=prefixes) if prefixes else ()
+    ):
+        for length in lengths:
+            matches.get(row["id"][:length], []).append(row)
+    for prefix, rows in matches.items():
+        if not rows:
+            raise _unknown(prefix)
+        if len(rows) > 1:
+            raise InvalidInputError(f"{len(rows)} ids start with {prefix!r}.", "Type more of the id.")
+    return list({rows[0]["id"]: Candidate(**rows[0]) for rows in matches.values()}.values())
+
+
+def list_memories(db: Session, scope: str | None = None) -> list[ApprovedMemory]:
+    rows = db.rows(
+        "select * from memories where scope = coalesce($scope, scope) order by scope, last_said_at desc, id",
+        scope=scope,
+    )
+    return [ApprovedMemory(**row) for row in rows]
+
+
+def _unknown(prefix: str) -> NotFoundError:
+    return NotFoundError(
+        f"No candidate or memory has the id {prefix!r}.", "`memory queue` and `memory show` list the ids."
+    )

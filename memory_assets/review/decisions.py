@@ -1,0 +1,145 @@
+"""The append-only log of decisions. A decision is stored when the caller's transaction ends."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
+from memory_assets.models import Frozen
+from memory_assets.review.candidates import Candidate, find_candidates
+from memory_assets.store import Row, Session
+
+Action = Literal["approve", "reject", "correct", "forget", "undo", "reopen"]
+
+
+class Decision(Frozen):
+    id: str
+    batch_id: str
+    decided_at: datetime
+    actor: str
+    action: Action
+    rule: str | None
+    candidate_id: str
+    link_id: str | None
+    text: str
+    scope: str
+    replaces: tuple[str, ...]
+
+
+class Outcome(Frozen):
+    """What one call stored. Asking for what already holds stores nothing."""
+
+    batch_id: str
+    decisions: tuple[Decision, ...]
+    withdrew: bool
+    """Something that was published no longer holds as it was published."""
+
+
+def decide(
+    db: Session,
+    action: Action,
+    candidates: Sequence[Candidate],
+    *,
+    text: str | None = None,
+    scope: str | None = None,
+    typed_event_id: str | None = None,
+    actor: str = "owner",
+    rules: Mapping[str, str] | None = None,
+) -> Outcome:
+    rows, withdrew = [], False
+    for candidate in candidates:
+        approved = candidate.status in ("approved", "corrected")
+        new_text, new_scope = text or candidate.text, scope or candidate.scope
+        if action in ("reject", "forget"):
+            if candidate.status == "rejected":
+                continue
+        elif (
+            approved
+            and not candidate.replaced_by
+            and (new_text, new_scope) == (candidate.text, candidate.scope)
+        ):
+            continue
+        replaces = () if approved or action in ("reject", "forget") else candidate.replaces
+        withdrew = withdrew or approved or bool(replaces)
+        rows.append(
+            _snapshot(db, candidate)
+            | {
+                "actor": actor,
+                "action": action,
+                "rule": (rules or {}).get(candidate.id),
+                "link_id": candidate.decision_id,
+                "text": new_text,
+                "scope": new_scope,
+                "replaces": replaces,
+                "typed_event_id": typed_event_id,
+            }
+        )
+    return append(db, rows, withdrew=withdrew)
+
+
+def approve_by_policy(db: Session, rules: Mapping[str, str]) -> int:
+    """Approve candidates by id and rule, but none that anyone has decided on before, even if that was undone."""
+    decided = set(db.column("select distinct candidate_id from decisions")) if rules else set()
+    candidates = find_candidates(db, [id_ for id_ in rules if id_ not in decided])
+    return len(decide(db, "approve", candidates, actor="policy", rules=rules).decisions)
+
+
+def undo(db: Session, target: str | None = None) -> Outcome:
+    """Undo a candidate's latest decision, or a whole batch by its id; by default the owner's last batch."""
+    if target is None:
+        target = db.value(
+            "select batch_id from stg_live_decisions where actor = 'owner' order by seq desc limit 1"
+        )
+        if target is None:
+            raise NotFoundError("There is no decision to undo.")
+    if db.value("select count(*) from decisions where batch_id = $id", id=target):
+        condition = "batch_id = $id"
+    else:
+        (candidate,) = find_candidates(db, [target])
+        if candidate.decision_id is None:
+            raise InvalidInputError(f"Candidate {candidate.id[:8]} is pending, so there is nothing to undo.")
+        condition, target = "id = $id", candidate.decision_id
+    undone = db.rows(
+        f"select * exclude (seq) from stg_live_decisions where {condition} order by seq", id=target
+    )
+    rows = [row | {"actor": "owner", "action": "undo", "rule": None, "link_id": row["id"]} for row in undone]
+    return append(db, rows, withdrew=any(row["action"] in ("approve", "correct") for row in undone))
+
+
+def require_versions(candidates: Sequence[Candidate], versions: Mapping[str, str]) -> None:
+    """Refuse to decide on a card that is no longer the one that the owner saw."""
+    for candidate in candidates:
+        if versions.get(candidate.id, candidate.version) != candidate.version:
+            raise ConflictError(f"Candidate {candidate.id[:8]} has changed meanwhile.", "Look at it again.")
+
+
+def append(db: Session, rows: Sequence[Row], *, withdrew: bool) -> Outcome:
+    """Store rows as one batch, which undoes as one step, and mark what depends on them."""
+    batch = {"batch_id": secrets.token_hex(8), "decided_at": datetime.now(UTC)}
+    stamped = [row | batch | {"id": secrets.token_hex(8)} for row in rows]
+    if stamped:
+        db.insert("decisions", stamped)
+        db.execute("insert into dirty (asset) values ('memory_queue'), ('approved_memories')")
+    return Outcome(
+        batch_id=str(batch["batch_id"]),
+        decisions=tuple(Decision(**row) for row in stamped),
+        withdrew=withdrew,
+    )
+
+
+def history(db: Session, candidate_id: str) -> list[Decision]:
+    rows = db.rows("select * from decisions where candidate_id = $id order by seq", id=candidate_id)
+    return [Decision(**row) for row in rows]
+
+
+def _snapshot(db: Session, candidate: Candidate) -> Row:
+    kept = {"type", "category", "confidence", "expires", "origin", "claim_id", "run_id", "event_id", "quote"}
+    first_scope = candidate.decision_id and db.value(
+        "select proposed_scope from decisions where id = $id", id=candidate.decision_id
+    )
+    return candidate.model_dump(include=kept | {"source_type", "source_file", "said_at"}) | {
+        "candidate_id": candidate.id,
+        "proposed_text": candidate.memory_text,
+        "proposed_scope": first_scope or candidate.scope,
+    }

@@ -1,0 +1,93 @@
+"""The chain from a memory back to the owner's words."""
+
+from datetime import datetime
+
+from memory_assets.models import Frozen
+from memory_assets.review.candidates import Candidate, find_candidates
+from memory_assets.review.decisions import Decision, history
+from memory_assets.store import Session
+
+
+class Evidence(Frozen):
+    event_id: str
+    quote: str
+    locator: str
+    said_at: datetime
+    scope: str
+    source: str
+    thread_id: str
+    author: str
+    role: str
+
+
+class Extraction(Frozen):
+    facet_id: str
+    run_id: str
+    prompt: str
+    model: str
+    dagster_run_id: str | None
+
+
+class Relationship(Frozen):
+    subject: str
+    type: str
+    object: str
+    confidence: float
+
+
+class Provenance(Frozen):
+    candidate: Candidate
+    decisions: tuple[Decision, ...]
+    extraction: Extraction | None
+    evidence: tuple[Evidence, ...]
+    relationships: tuple[Relationship, ...]
+    parts: tuple[Candidate, ...]
+    """The memories that this one replaces, or was made from."""
+    stale: bool
+    """Its evidence has since been edited away."""
+
+
+_EVIDENCE = """
+with cited as (
+    select event_id, quote, scope, locator, said_at, 0 as fallback from evidence where candidate_id = $id
+    union all
+    select event_id, quote, proposed_scope, null, said_at, 1 from decisions
+    where candidate_id = $id and quote not in (select quote from evidence where candidate_id = $id)
+)
+select distinct on (c.event_id, c.quote) c.event_id, c.quote, c.scope, c.said_at, e.source, e.thread_id, e.author, e.role,
+    coalesce(c.locator, case when e.document is null then e.locator
+        else e.path || ':' || len(string_split(e.text[:instr(e.text, c.quote)], chr(10))) end) as locator
+from cited c join events e on e.id = c.event_id
+order by c.said_at, c.event_id, c.fallback
+"""
+
+_RELATIONSHIPS = """
+select a.memory_entry as subject, r.type, b.memory_entry as object, max(r.confidence) as confidence
+from relationships r
+join facets a on a.id = r.from_facet_id
+join facets b on b.id = r.to_facet_id
+where exists (select 1 from evidence v where v.candidate_id = $id and v.claim_id in (a.id, b.id))
+group by all order by all
+"""
+
+
+def trace(db: Session, id_: str) -> Provenance:
+    (candidate,) = find_candidates(db, [id_])
+    decisions = history(db, candidate.id)
+    run = db.row(
+        "select id as run_id, prompt, model, dagster_run_id from analysis_runs where id = $id",
+        id=candidate.run_id,
+    )
+    part_ids = [*candidate.replaces, *(part for decision in decisions for part in decision.replaces)]
+    parts = db.rows(
+        "select * from memory_queue where id in (select unnest($ids::text[])) order by id", ids=part_ids
+    )
+    return Provenance(
+        candidate=candidate,
+        decisions=tuple(decisions),
+        extraction=Extraction(facet_id=candidate.claim_id or "", **run) if run else None,
+        evidence=tuple(Evidence(**row) for row in db.rows(_EVIDENCE, id=candidate.id)),
+        relationships=tuple(Relationship(**row) for row in db.rows(_RELATIONSHIPS, id=candidate.id)),
+        parts=tuple(Candidate(**row) for row in parts),
+        stale=bool(db.value("select count(*) from stale_memories where id = $id", id=candidate.id)),
+    )

@@ -1,0 +1,78 @@
+"""From an event as a source reads it to a row as the store keeps it: redacted, identified and given a day."""
+
+from datetime import UTC, date, datetime
+from functools import cache
+
+from memory_assets.models import Event, digest, is_plausible
+from memory_assets.sources.redaction import redact
+from memory_assets.store import Row, Store
+from memory_assets.workspaces import workspace_key
+
+
+class Intake:
+    """Turns the events of one reading into inbox rows, numbered in the order that they were read."""
+
+    def __init__(self, store: Store) -> None:
+        self._zone = store.zone
+        self._now = datetime.now(UTC)
+        self._today = store.today()
+        self._workspace_key = cache(workspace_key)
+        with store.read() as db:
+            self._seq: int = db.value(
+                """select greatest((select max(seq) from locations), (select max(seq) from inbox),
+                                   (select value::bigint from meta where key = 'settled'), 0)"""
+            )
+
+    def row(
+        self, event: Event, kind: str, source_id: str | None, path: str, *, local_ids: bool = False
+    ) -> Row:
+        event = redact(event)
+        ts = _instant(event.ts)
+        name = (kind, event.thread_id, event.external_id) if local_ids else (kind, event.external_id)
+        content = (event.text, str(event.withdrawn), *((str(ts), str(event.role)) if local_ids else ()))
+        # Two vaults can each have a README.md, and neither is a version of the other.
+        within = (source_id or "") if local_ids or event.document else ""
+        self._seq += 1
+        return {
+            "id": digest(*name, *content),
+            "identity": digest(within, *name),
+            "source": kind,
+            "external_id": event.external_id,
+            "thread_id": event.thread_id,
+            "channel": event.channel,
+            "ts": ts,
+            "day": self._day(event, ts),
+            "author": event.author,
+            "author_name": event.author_name,
+            "stated_role": event.role,
+            "title": event.title,
+            "text": event.text,
+            "spans": None
+            if event.spans is None
+            else [{"kind": span.kind, "start": span.start, "stop": span.end} for span in event.spans],
+            "cwd": event.cwd,
+            "workspace_key": self._workspace_key(event.cwd, event.remote),
+            "agent": event.agent,
+            "turn": event.turn.model_dump(exclude_defaults=True) if event.turn else None,
+            "meta": event.meta or None,
+            "withdrawn": event.withdrawn,
+            "seen_at": self._now,
+            "seq": self._seq,
+            "source_id": source_id,
+            "path": path,
+            "line": event.line,
+            "document": event.document,
+        }
+
+    def _day(self, event: Event, ts: datetime | None) -> date | None:
+        """Undated and future events go into today. An absurdly old one gets the first day, once that is known."""
+        if event.ts is None or ts is None or ts > self._now:
+            return self._today
+        if not is_plausible(ts, self._now):
+            return None
+        return min(event.ts.date(), self._today) if event.all_day else ts.astimezone(self._zone).date()
+
+
+def _instant(moment: datetime | None) -> datetime | None:
+    """In UTC, or None at the very ends of the calendar, where a time cannot be moved between zones."""
+    return moment.astimezone(UTC) if moment and 1 < moment.year < 9999 else None

@@ -1,0 +1,99 @@
+"""The small records beside the events: sources, identities and workspaces."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from memory_assets.errors import InvalidInputError, NotFoundError
+from memory_assets.models import Frozen, digest
+from memory_assets.store import dirty
+from memory_assets.store.session import Session
+from memory_assets.workspaces import workspace_name
+
+
+class Source(Frozen):
+    id: str
+    kind: str
+    path: str
+    exclude: tuple[str, ...] = ()
+    since: date | None = None
+    search_only: bool = False
+    private: bool | None = None
+    """Whether its claims are proposed for the private scope. None: those from mail, calendar and chats are."""
+    allow_remote: bool = True
+    open_to_agents: bool = False
+    added_at: datetime
+    synced_at: datetime | None = None
+
+
+def sources(db: Session) -> list[Source]:
+    return [
+        Source(**row) for row in db.rows("select * from sources where removed_at is null order by added_at")
+    ]
+
+
+def save_source(db: Session, source: Source) -> None:
+    db.execute("delete from sources where id = $id", id=source.id)
+    db.insert("sources", [source.model_dump()])
+    _reconsider(db, "source_id = $id", id=source.id)
+
+
+def remove_source(db: Session, source_id: str) -> None:
+    """Stop reading a source and offering its claims. Its events and approved memories stay."""
+    db.execute("update sources set removed_at = now(), open_to_agents = false where id = $id", id=source_id)
+    for table in ("source_files", "problems"):
+        db.execute(f"delete from {table} where source_id = $id", id=source_id)
+    dirty.mark(db, "memory_queue")
+
+
+def name_handles(
+    db: Session, handles: Iterable[str], *, name: str | None = None, owner: bool = False
+) -> None:
+    """Join handles under a name, or mark them as the owner's. A name that has one owner's handle is the owner's."""
+    lowered = sorted({handle.strip().lower() for handle in handles} - {""})
+    known = {row["handle"]: row for row in db.rows("select * from identities")}
+    owner = owner or any(
+        row["is_owner"] and (handle in lowered or (name and row["name"] == name))
+        for handle, row in known.items()
+    )
+    rows = [
+        {"handle": handle, "name": name or known.get(handle, {}).get("name"), "is_owner": owner}
+        for handle in lowered
+    ]
+    if all(known.get(str(row["handle"])) == row for row in rows):
+        return
+    db.execute("delete from identities where handle in $handles", handles=lowered)
+    db.insert("identities", rows)
+    _reconsider(db, "event_id in (select id from event_log where lower(author) in $handles)", handles=lowered)
+
+
+def register_workspaces(db: Session, keys: Iterable[str]) -> None:
+    """Give each new workspace its short name, with a suffix if another has that name."""
+    names: dict[str, str] = db.pairs("select key, name from workspaces")
+    for key in sorted(set(keys) - names.keys()):
+        name = workspace_name(key)
+        names[key] = f"{name}-{digest(key)[:4]}" if name in names.values() else name
+        db.execute("insert into workspaces (key, name) values ($key, $name)", key=key, name=names[key])
+
+
+def merge_workspaces(db: Session, name: str, into: str) -> None:
+    targets = db.pairs("select name, coalesce(merged_into, name) from workspaces")
+    for wanted in (name, into):
+        if wanted not in targets:
+            raise NotFoundError(f"There is no workspace {wanted!r}.", "`memory workspaces` lists them.")
+    if targets[name] == targets[into]:
+        raise InvalidInputError(f"{name} and {into} are one workspace already.")
+    db.execute(
+        "update workspaces set merged_into = $into where coalesce(merged_into, name) = $name",
+        into=targets[into],
+        name=targets[name],
+    )
+    _reconsider(db, "event_id in (select id from events where workspace = $into)", into=targets[into])
+
+
+def _reconsider(db: Session, condition: str, **parameters: object) -> None:
+    """Have the next sync derive again whatever came from the events at the matching locations."""
+    days = db.column(
+        f"select distinct day from event_log where id in (select event_id from locations where {condition})",
+        **parameters,
+    )
+    dirty.mark(db, "raw_events", days)

@@ -1,0 +1,108 @@
+"""A home to test in, with short ways to fill it and to drive it."""
+
+import json
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from io import StringIO
+from itertools import count
+
+from memory_assets import Memory, QueueFilter
+from memory_assets.cli import main
+from memory_assets.config import Home
+from memory_assets.pipeline.graph import UPSTREAM, needed_for
+from memory_assets.pipeline.plan import Limits, next_step
+from memory_assets.pipeline.stages import notice_changes, run_stage
+from memory_assets.stages.changes import find_changes
+from memory_assets.store import Store, dirty
+
+WITHOUT_INDEX = frozenset(UPSTREAM) - {"keyword_index", "embeddings", "memory_index"}
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+class ScratchHome:
+    def __init__(self, folder):
+        self.folder = folder
+        self.path = folder / "home"
+        self.vault = folder / "vault"
+        self.memory = Memory(self.path, publish=False)
+        self.store = Store(Home(self.path))
+        self._numbers = count(1)
+
+    def configure(self, toml):
+        (self.path / "config.toml").write_text(toml)
+
+    def say(self, *texts, file="events.jsonl", **fields):
+        """Append messages to a jsonl source: by default the owner's, to an agent, each in a thread of its own."""
+        path = self.folder / file
+        with path.open("a") as events:
+            for text in texts:
+                number = next(self._numbers)
+                event = {
+                    "id": f"m{number}",
+                    "thread": f"t{number}",
+                    "ts": f"2026-03-10T09:{number % 60:02}:00Z",
+                }
+                events.write(
+                    json.dumps(event | {"role": "owner", "channel": "agent", "text": text} | fields) + "\n"
+                )
+        return self.memory.add("jsonl", path)
+
+    def note(self, name, text):
+        path = self.vault / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        self.memory.add("obsidian", self.vault)
+        return path
+
+    def run_stages(self, *until, index=False):
+        """What a sync does, minus Dagster's bookkeeping and by default the search index. Returns the reports by asset."""
+        everything = frozenset(UPSTREAM) if index else WITHOUT_INDEX
+        limits = Limits(frozenset().union(*map(needed_for, until)) or everything)
+        notice_changes(self.store)
+        if find_changes(self.store):
+            with self.store.write() as db:
+                dirty.mark(db, "source_files")
+        started, reports = datetime.now(UTC), {}
+        while step := next_step(self.store, started, limits):
+            for asset in step.assets:
+                with self.store.read() as db:
+                    days = dirty.days(db, asset)
+                if days or not step.phase.daily:
+                    reports.setdefault(asset, []).append(run_stage(self.store, asset, days))
+        return reports
+
+    def cli(self, *arguments):
+        out, err, code = StringIO(), StringIO(), 0
+        with redirect_stdout(out), redirect_stderr(err):
+            try:
+                main(["--home", str(self.path), *map(str, arguments)])
+            except SystemExit as stop:
+                code = stop.code or 0
+        return Ran(code, out.getvalue(), err.getvalue())
+
+    def column(self, query):
+        with self.store.read() as db:
+            return db.column(query)
+
+    def pending(self):
+        return sorted(candidate.text for candidate in self.memory.queue())
+
+    def find(self, words):
+        """The one candidate, of any status, that holds these words."""
+        (found,) = [c for c in self.memory.queue(QueueFilter(status=None)) if words in c.text]
+        return found
+
+    def published(self):
+        """The text of every file under memory/."""
+        return "\n".join(path.read_text() for path in sorted((self.path / "memory").rglob("*.md")))
