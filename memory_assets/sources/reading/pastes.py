@@ -31,9 +31,7 @@ _SOURCE = re.compile(
 )
 _FORMATTED = re.compile(r"\s*(?:\#{1,6} |\|.*\|\s*$|(?:[-*•] |\d+\. )?(?:\*\*[^*]+\*\*|\[P\d\]))")
 _FIRST_PERSON = re.compile(r"(?<![\w.-])(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)(?: |['’][a-z]+ )[a-z]")
-_REQUEST = re.compile(
-    r"\?$|^(?:please|can you|could you|fix|always|never|don't|from now on) ", re.IGNORECASE
-)
+_REQUEST = re.compile(r"\?$|^(?:please|can you|could you|fix|always|never|don't|from now on) ", re.IGNORECASE)
 _HANDOVER = re.compile(
     r"""(?<!\bi\ )(?<!\bwe\ )\b(?:said|says|wrote|writes|replied|reported|suggested|sent\ me)\b
       | \b(?:summari[sz]e|translate|proofread|rewrite|rephrase|incorporate|pasted)\b[^.!?]*$
