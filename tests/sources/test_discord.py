@@ -45,6 +45,11 @@ def test_an_old_package_and_the_exporter_agree_on_a_message(tmp_path, delimiter,
     ] * 2
 
 
+def test_columns_may_be_in_any_order_and_case(tmp_path):
+    write(tmp_path, {"5/messages.csv": f"My messages\ncontents;id\nI row.;{ID}\n"})
+    assert Outcome(KIND, tmp_path).event.external_id == str(ID)
+
+
 def test_an_id_that_a_spreadsheet_rounded_is_reported(tmp_path):
     write(tmp_path, {"5/messages.csv": f"ID,Contents\n1.21E+18,Lost\n{ID},Kept\n"})
     outcome = Outcome(KIND, tmp_path)

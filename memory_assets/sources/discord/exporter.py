@@ -17,7 +17,7 @@ from memory_assets.sources.reading.exports import Part, Utf8Stream
 from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text
 from memory_assets.sources.reading.times import time_or_none
 
-_WRITTEN = ("Default", "Reply", "0", "19")
+_WRITTEN = ("default", "reply", "0", "19")
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -66,7 +66,7 @@ def _record(message: Object, channel: Object) -> Record:
     message_id, text = as_name(message.get("id")), as_text(message.get("content"))
     if not message_id:
         return Problem(cause="A message has no id.", remedy="Export the channel again.")
-    if as_name(message.get("type", "Default")) not in _WRITTEN:
+    if as_name(message.get("type", "default")).strip().lower() not in _WRITTEN:
         return Skipped(reason="system message")
     if not text.strip():
         return Skipped(reason="no text")

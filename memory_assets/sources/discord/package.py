@@ -20,12 +20,12 @@ from memory_assets.sources.reading.text import text_stream
 from memory_assets.sources.reading.times import time_or_none
 
 MESSAGE_FILES = ("messages.json", "messages.csv")
-_CSV_HEADER = re.compile(r"\W*id\b\W*?([,;\t|])", re.IGNORECASE)
+_CSV_HEADER = re.compile(r"(?=.*\bcontents\b)(?=.*\bid\b).*?([,;\t|])", re.IGNORECASE)
 
 
 def is_package_file(part: Part) -> bool:
     return part.path.name.lower() in MESSAGE_FILES and (
-        part.beside("channel.json") is not None or b"Contents" in part.head()
+        part.beside("channel.json") is not None or b"contents" in part.head().lower()
     )
 
 
@@ -64,7 +64,7 @@ def _csv_rows(part: Part) -> Iterator[tuple[int, Object] | Problem]:
         )
         if found is None:
             yield Problem(
-                cause="The file has no header that starts with ID.", remedy="Unpack the package again."
+                cause="The file has no header with ID and Contents.", remedy="Unpack the package again."
             )
             return
         start, header = found

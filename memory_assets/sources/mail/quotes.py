@@ -40,7 +40,8 @@ _FOOTER = re.compile(
     r"\W*(?:confidential(?:ity)? (?:notice|note)|disclaimer\W*$|to unsubscribe\b|_{30,}\s*$"
     r"|you(?:'re| are)? receiv(?:ed|ing) this (?:message |e-?mail )?because"
     r"|(?:the (?:information|contents?) (?:contained )?(?:in|of) )?this (?:e-?mail|message|communication)\b"
-    r"(?:,? \(?(?:and|including) (?:any|its|all) |.{0,40}(?:may contain|is intended (?:only|solely)|privileged)"
+    r"(?:,? \(?(?:and|including) (?:any|its|all) "
+    r"|.{0,40}(?:may contain|is intended (?:only|solely)|privileged)"
     r"|.{0,20}(?:is|are) confidential))",
     re.IGNORECASE,
 )

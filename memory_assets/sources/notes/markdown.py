@@ -40,7 +40,7 @@ _OWNER_TURN = re.compile(r"[#*_ ]*(?:me|you|you said|user|prompt)[*_ ]*:", re.IG
 
 # Inline code comes first so that a comment marker inside it opens nothing. It stays part of its sentence.
 _INLINE = re.compile(
-    r"(?P<keep>`[^`\n]+`)|<!--.*?(?:-->|\Z)|%%.*?%%|<%.{0,2000}?%>|!\[\[[^\[\]\n]*\]\]"
+    r"(?P<keep>`[^`\n]+`)|<!--.*?(?:-->|\Z)|%%.*?%%|<%(?:(?!<%).)*?%>|!\[\[[^\[\]\n]*\]\]"
     r"|!\[[^\[\]\n]*\]\([^()\n]*\)|<(blockquote|script|style|pre|iframe|table|svg)\b.*?(?:</\2>|\Z)",
     re.DOTALL | re.IGNORECASE,
 )

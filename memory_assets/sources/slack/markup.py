@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from memory_assets.sources.reading.fields import Object, as_name, as_objects, as_text, dig
 
-_REFERENCE = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
+_REFERENCE = re.compile(r"<((?:[@#!]|[a-zA-Z][\w+.-]*:)[^<>|\s]+)(?:\|([^<>]*))?>")
 _FILE_TOKEN = re.compile(r"[?&](?:amp;)?(?:t|token)=xox[\w%-]+")
 _MAX_DEPTH = 8
 
