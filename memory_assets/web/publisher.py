@@ -1,0 +1,99 @@
+"""Carry decisions to every layer without getting in the reviewer's way.
+
+The MEMORY.md files are cheap, and follow almost at once. The rest waits for a pause in the reviewing, and runs in
+a child process: it loads Dagster and a model, and in this one would hold the interpreter's lock for seconds.
+"""
+
+import logging
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from memory_assets.api import Memory
+from memory_assets.errors import MemoryAssetsError
+
+FILES_QUIET_SECONDS, FILES_LATEST_SECONDS = 0.4, 5.0
+REST_QUIET_SECONDS, REST_LATEST_SECONDS = 8.0, 120.0
+
+log = logging.getLogger(__name__)
+
+
+class Debounced:
+    """Runs `work` on a thread of its own once requests pause for `quiet` seconds, or the first is `latest` old."""
+
+    def __init__(self, work: Callable[[], None], quiet: float, latest: float) -> None:
+        self._work, self._quiet, self._latest = work, quiet, latest
+        self._changed = threading.Condition()
+        self._first: float | None = None
+        self._last = 0.0
+        self._closing = False
+        self._thread = threading.Thread(target=self._run, name="publisher", daemon=True)
+        self._thread.start()
+
+    def request(self) -> None:
+        with self._changed:
+            self._last = time.monotonic()
+            self._first = self._first or self._last
+            self._changed.notify()
+
+    def close(self) -> None:
+        """Do what is still owed, then stop."""
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while self._await_turn():
+            try:
+                self._work()
+            except Exception as error:
+                # The decisions are stored and marked, so any later run makes up for this one.
+                cause = error if isinstance(error, MemoryAssetsError | OSError) else type(error).__name__
+                log.warning("Publishing failed, and is tried again at the next decision or sync: %s", cause)
+
+    def _await_turn(self) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._first or self._closing)
+            if self._first is None:
+                return False
+            while not self._closing:
+                remaining = min(self._last + self._quiet, self._first + self._latest) - time.monotonic()
+                if remaining <= 0:
+                    break
+                self._changed.wait(remaining)
+            self._first = None
+            return True
+
+
+class Publisher:
+    def __init__(self, memory: Memory) -> None:
+        self._home = memory.home
+        self._steps = (
+            Debounced(memory.write_files, FILES_QUIET_SECONDS, FILES_LATEST_SECONDS),
+            Debounced(self._publish, REST_QUIET_SECONDS, REST_LATEST_SECONDS),
+        )
+
+    def request(self) -> None:
+        for step in self._steps:
+            step.request()
+
+    def close(self) -> None:
+        for step in self._steps:
+            step.close()
+
+    def _publish(self) -> None:
+        # In a session of its own, so that Ctrl-C in the terminal lets it finish.
+        command = [sys.executable, "-P", "-m", __name__, str(self._home)]
+        if subprocess.run(command, stdin=subprocess.DEVNULL, start_new_session=True, check=False).returncode:
+            raise MemoryAssetsError("See the message above.")
+
+
+if __name__ == "__main__":
+    try:
+        for waiting in Memory(sys.argv[1]).publish():
+            print(f"Waiting: {waiting}", file=sys.stderr)
+    except MemoryAssetsError as failure:
+        sys.exit(f"Error: {failure}")
