@@ -30,9 +30,7 @@ def search(
     source: Annotated[str | None, typer.Option(help="A source's kind or id.")] = None,
     scope: Annotated[str | None, typer.Option("--scope", "--workspace", help="A scope or workspace.")] = None,
     author: Annotated[str | None, typer.Option(help="Part of a name or handle, or `me`.")] = None,
-    since: Annotated[
-        str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day.")
-    ] = None,
+    since: Annotated[str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day.")] = None,
     until: Annotated[str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day.")] = None,
 ) -> None:
     """Find memories, messages, notes and skills by their words and their meaning."""
@@ -41,9 +39,7 @@ def search(
     first, last = parse_day(since), parse_day(until)
     told: set[str] = set()
     for text in _queries(query):
-        result = memory.search(
-            text, k, kinds=kinds, source=source, scope=scope, author=author, since=first, until=last
-        )
+        result = memory.search(text, k, kinds=kinds, source=source, scope=scope, author=author, since=first, until=last)
         if wants_json(context):
             print_json([result])
         else:

@@ -88,7 +88,7 @@ def batches_by_size(store: Store, days: Sequence[date]) -> Iterator[list[date]]:
 
 def event_rows(store: Store, days: list[date]) -> pl.DataFrame:
     with store.read() as db:
-        events = pl.DataFrame(db.execute(_EVENTS, first_day=keys.FIRST_DAY, days=days).to_arrow_table())
+        events = db.connection.sql(_EVENTS, params={"first_day": keys.FIRST_DAY, "days": days}).pl()
     return _rows(_in_passages(events.unique("id", keep="first", maintain_order=True)))
 
 
@@ -97,18 +97,16 @@ def claim_rows(store: Store, shelf: int) -> pl.DataFrame:
     kind, claims = ("memory", _MEMORIES) if shelf == keys.MEMORY_SHELF else ("facet", _FACETS)
     zone = store.zone.key
     with store.read() as db:
-        found = pl.DataFrame(
-            db.execute(_CLAIMS.format(claims=claims), shelf=shelf, kind=kind, zone=zone).to_arrow_table()
-        )
+        found = db.connection.sql(
+            _CLAIMS.format(claims=claims), params={"shelf": shelf, "kind": kind, "zone": zone}
+        ).pl()
     return _rows(found.with_columns(part=0))
 
 
 def texts_to_embed(rows: pl.DataFrame) -> list[str]:
     """A passage from the middle of a note or a mail means little without its title."""
     passage = pl.col("content").str.slice(0, pl.col("size"))
-    return (
-        rows.select(pl.concat_str("title", passage, separator="\n", ignore_nulls=True)).to_series().to_list()
-    )
+    return rows.select(pl.concat_str("title", passage, separator="\n", ignore_nulls=True)).to_series().to_list()
 
 
 def split(text: str) -> Iterator[tuple[int, str]]:
@@ -182,8 +180,6 @@ def _word_parts(text: pl.Expr) -> pl.Expr:
     camel = text.str.extract_all(r"[A-Za-z]*[a-z][A-Z][A-Za-z]*").list.join(" ")
     return pl.concat_str(
         camel.str.replace_all("([a-z])([A-Z])", "$1 $2").str.replace_all("([A-Z])([A-Z][a-z])", "$1 $2"),
-        text.str.extract_all("[가-힣]{3,}")
-        .list.join(" ")
-        .str.replace_all("([가-힣]{2})([가-힣])[가-힣]*", "$1 $1$2"),
+        text.str.extract_all("[가-힣]{3,}").list.join(" ").str.replace_all("([가-힣]{2})([가-힣])[가-힣]*", "$1 $1$2"),
         separator=" ",
     ).str.strip_chars()

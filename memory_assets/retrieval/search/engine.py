@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from memory_assets.errors import InvalidInputError, UnavailableError
 from memory_assets.retrieval.search.filters import Filters
-from memory_assets.retrieval.search.results import Hit, SearchResult
+from memory_assets.retrieval.search.results import SearchResult
 from memory_assets.store.database import Store
 from memory_assets.store.index import folder
 from memory_assets.store.session import Row
@@ -44,7 +44,7 @@ def _search(
     from memory_assets.retrieval.search.meaning import query_vector
     from memory_assets.retrieval.search.query import understand
     from memory_assets.retrieval.search.ranking import Weights
-    from memory_assets.retrieval.search.snippets import snippet
+    from memory_assets.retrieval.search.snippets import as_hit
     from memory_assets.store.index.reading import reader
 
     settings, weights, where = store.settings.embedding, weights or Weights(), filters.where(store)
@@ -59,13 +59,8 @@ def _search(
             except UnavailableError as error:
                 notice = f"Searched by keywords only. {error}"
         rows = ranked_rows(index, query, vector, where, k, weights) if query.words else []
-    hits = []
-    for row in _still_true(store, rows, k, filters):
-        shown, highlights = snippet(row["text"], query.words)
-        time = row["ts"] and row["ts"].astimezone(store.zone)
-        unreviewed = row["kind"] == "facet"
-        hits.append(Hit(**row, snippet=shown, highlights=highlights, time=time, unreviewed=unreviewed))
-    return SearchResult(query=text, hits=tuple(hits), vectors_incomplete=notice is not None, notice=notice)
+    hits = tuple(as_hit(row, query.words, store.zone) for row in _still_true(store, rows, k, filters))
+    return SearchResult(query=text, hits=hits, vectors_incomplete=notice is not None, notice=notice)
 
 
 def _still_true(store: Store, rows: list[Row], k: int, filters: Filters) -> list[Row]:

@@ -47,11 +47,7 @@ class Filters:
                 raise InvalidInputError(f"{day!r} is not a day.", "Pass a `datetime.date`.")
         if since and until and since.toordinal() > until.toordinal():
             raise InvalidInputError(f"The first day, {since}, is after the last, {until}.", "Swap them.")
-        if (
-            scope
-            and scope not in (USER_SCOPE, PRIVATE_SCOPE)
-            and not scope.startswith(("workspace:", "agent:"))
-        ):
+        if scope and scope not in (USER_SCOPE, PRIVATE_SCOPE) and not scope.startswith(("workspace:", "agent:")):
             scope = f"workspace:{scope}"
         return cls(chosen or DEFAULT_KINDS, source, scope or None, author, since, until, audience)
 

@@ -10,7 +10,7 @@ from memory_assets.store.index.reading import Match, Reader
 from memory_assets.store.session import Row
 
 POOL = 200
-SHORTLIST = 80
+SHORTLIST = 50
 _WIDEST_POOL = 20_000
 
 
@@ -34,7 +34,7 @@ def ranked_rows(
 
     fused = ranking.fuse(by_words, by_vector, weights, cut_off=more_words)
     scores = ranking.in_context(matches, fused, query, weights)
-    rows = index.rows(ranking.shortlist(scores, matches, SHORTLIST + 3 * k), where) if scores else []
+    rows = index.rows(ranking.shortlist(scores, matches, SHORTLIST + 2 * k), where) if scores else []
     for row in rows:
         row["score"] = round(scores[row["key"]] + ranking.merit(row, query, weights), 4)
     best: dict[tuple[str, str], Row] = {}
@@ -43,9 +43,7 @@ def ranked_rows(
     return list(best.values())
 
 
-def _pool(
-    find: Callable[[str, int], list[Match]], query: Query, where: str, k: int
-) -> tuple[list[Match], bool]:
+def _pool(find: Callable[[str, int], list[Match]], query: Query, where: str, k: int) -> tuple[list[Match], bool]:
     """The best matches, and whether there are more."""
     size = max(POOL, 2 * k)
     found = find(where, size)
@@ -57,7 +55,5 @@ def _pool(
     if more and query.period:
         # In years of history, the best matches of one week need not be among the best of all.
         days = " or ".join(between("day", *days) for days in query.period.ranges)
-        found = list(
-            {match.key: match for match in found + find(f"{where} and ({days})", POOL // 4)}.values()
-        )
+        found = list({match.key: match for match in found + find(f"{where} and ({days})", POOL // 4)}.values())
     return found, more

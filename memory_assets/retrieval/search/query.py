@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 
+from memory_assets.retrieval.search.authors import authors_named
 from memory_assets.retrieval.search.dates import Period, find_period
 from memory_assets.retrieval.search.words import CAMEL_BREAK, STOP_WORDS, UNSPACED, WORD, fold, printable
 from memory_assets.store.index.reading import Reader, tokens
@@ -12,8 +12,6 @@ from memory_assets.store.index.reading import Reader, tokens
 MAX_CHARACTERS = 2000
 MAX_WORDS = 64
 MAX_PHRASES = 8
-AUTHORED_SHARE = 0.25
-"""A word names an author who wrote this share of the passages that it finds. So "mark" can stay a verb."""
 
 _QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
 _JOINED = re.compile(r"[^\W_][_./\\:@-]+[^\W_]|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}|\w[+#]|^--?\w")
@@ -50,36 +48,14 @@ def understand(text: str, index: Reader, today: date) -> Query:
     whole = [text.strip("?!. ")] if not quoted and len(words) <= 8 else []
     phrases = [phrase for phrase in compounds + whole if len(tokens(phrase)) > 1]
 
-    names = _authors_named(unquoted, index)
+    names = authors_named(unquoted, index)
     meaning = re.sub(r"(\w+)(?:['’]s)?", lambda word: "" if fold(word[1]) in names else word[0], undated)
     return Query(
         words=tuple(dict.fromkeys(telling or words))[:MAX_WORDS],
-        phrases=tuple(dict.fromkeys(quoted + phrases))[:MAX_PHRASES]
-        if WORD.search(unquoted)
-        else tuple(quoted),
+        phrases=tuple(dict.fromkeys(quoted + phrases))[:MAX_PHRASES] if WORD.search(unquoted) else tuple(quoted),
         literals=tuple(dict.fromkeys(map(fold, quoted + compounds or whole))),
         exact=bool(quoted) and not WORD.search(unquoted),
         meaning=" ".join(meaning.split()) if set(tokens(meaning)) - STOP_WORDS else text,
         authors=frozenset().union(*names.values()),
         period=period,
     )
-
-
-def _authors_named(text: str, index: Reader) -> dict[str, set[str]]:
-    people = index.people()
-    by_word = _by_word(tuple(people))
-    return {
-        word: by_word[word]
-        for word in set(WORD.findall(fold(text)))
-        if word in by_word
-        and sum(people[name] for name in by_word[word]) >= AUTHORED_SHARE * index.mentions(word)
-    }
-
-
-@lru_cache(maxsize=4)
-def _by_word(people: tuple[str, ...]) -> dict[str, set[str]]:
-    by_word: dict[str, set[str]] = {}
-    for name in people:
-        for word in set(WORD.findall(fold(name.partition("@")[0]))) - STOP_WORDS:
-            by_word.setdefault(word, set()).add(name)
-    return by_word

@@ -38,9 +38,7 @@ class Weights:
     """To an approved memory, which has no neighbours and no length to speak for it."""
 
 
-def fuse(
-    by_words: Sequence[Match], by_vector: Sequence[Match], weights: Weights, *, cut_off: bool
-) -> dict[int, float]:
+def fuse(by_words: Sequence[Match], by_vector: Sequence[Match], weights: Weights, *, cut_off: bool) -> dict[int, float]:
     """Each list is scaled from its weakest to its best. Unlike ranks, that keeps a clear lead clear."""
     lists = (
         (by_words, weights.keywords, min((m.score for m in by_words), default=0) if cut_off else 0),
@@ -56,9 +54,7 @@ def fuse(
     return fused
 
 
-def in_context(
-    matches: dict[int, Match], fused: dict[int, float], query: Query, weights: Weights
-) -> dict[int, float]:
+def in_context(matches: dict[int, Match], fused: dict[int, float], query: Query, weights: Weights) -> dict[int, float]:
     """Add what the place of a passage says. Only an answer is a candidate without matching by itself."""
     answers = {key + 1: match for key, match in matches.items() if match.asks and weights.answer}
     candidates = matches if query.exact else answers | matches

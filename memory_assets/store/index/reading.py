@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import lancedb
 import numpy as np
@@ -17,8 +18,11 @@ from memory_assets.store.index.expressions import one_of
 from memory_assets.store.index.tables import TOKENIZER
 from memory_assets.store.session import Row
 
-_PROBES = 24
-_PEOPLE: dict[Home, tuple[Any, dict[str, int]]] = {}
+_PROBES = 20
+_SHOWN = [
+    *("key", "id", "kind", "source", "scope", "author", "named"),
+    *("external_id", "locator", "title", "ts", "content", "size"),
+]
 
 
 class Match(NamedTuple):
@@ -31,7 +35,7 @@ class Match(NamedTuple):
 
 class Reader:
     def __init__(self, home: Home, state: folder.State, passages: Table, model: str) -> None:
-        self._home, self._generation, self._passages = home, state.generation, passages
+        self._generation, self._passages = state.generation, passages
         self._vectors = tables.open_table(home, state.generation, folder.vectors_table(model))
 
     def counts(self) -> tuple[int, int]:
@@ -53,24 +57,28 @@ class Reader:
         """The nearest, scored by cosine similarity."""
         if self._vectors is None or self._vectors.schema.field("vector").type.list_size != len(vector):
             return []
-        # Further clusters are read only if a filter leaves too few rows in the nearest ones.
-        query = self._vectors.search(vector).distance_type("dot").minimum_nprobes(_PROBES).maximum_nprobes(0)
-        return [match._replace(score=1 - match.score) for match in _matches(query, "_distance", where, limit)]
+        query = self._vectors.search(vector).distance_type("dot")
+        found = _matches(query.nprobes(_PROBES), "_distance", where, limit)
+        if len(found) < limit and self._vectors.count_rows() >= tables.VECTOR_INDEX_FROM:
+            # A narrow filter left too few in the nearest clusters, so read on through the others.
+            found = _matches(query.maximum_nprobes(0), "_distance", where, limit)
+        return [match._replace(score=1 - match.score) for match in found]
 
     def rows(self, keys: Sequence[int], where: str) -> list[Row]:
         wanted = f"{one_of('key', keys)} and {where}"
-        found: list[Row] = self._passages.search().where(wanted).limit(None).to_arrow().to_pylist()
+        query = self._passages.search().where(wanted).select(_SHOWN).limit(None)
+        found: list[Row] = query.to_arrow().to_pylist()
         return found
+
+    @cached_property
+    def version(self) -> tuple[str, int]:
+        """Changes whenever the passages do."""
+        return self._generation, self._passages.version
 
     def people(self) -> dict[str, int]:
         """The authors that a query may name, with the number of passages by each."""
-        version = (self._generation, self._passages.version)
-        known = _PEOPLE.get(self._home)
-        if known is None or known[0] != version:
-            names = self._passages.search().where("named").select(["author"]).limit(None).to_arrow()
-            counts = names["author"].drop_null().value_counts().to_pylist()
-            known = _PEOPLE[self._home] = version, {row["values"]: row["counts"] for row in counts}
-        return known[1]
+        names = self._passages.search().where("named").select(["author"]).limit(None).to_arrow()["author"]
+        return {row["values"]: row["counts"] for row in names.drop_null().value_counts().to_pylist()}
 
     def mentions(self, word: str) -> int:
         count: int = self._passages.search(MatchQuery(word, "content")).count_rows()

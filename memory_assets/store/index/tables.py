@@ -46,6 +46,9 @@ PASSAGE = pa.schema(
     ]
 )
 
+VECTOR_INDEX_FROM = 5_000
+"""Below this many rows, comparing every vector is as fast as an index."""
+
 TOKENIZER: dict[str, Any] = {
     "base_tokenizer": "icu/split",
     "remove_stop_words": False,

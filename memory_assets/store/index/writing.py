@@ -17,9 +17,8 @@ from memory_assets.embedding import Vectors
 from memory_assets.store.index import folder, tables
 from memory_assets.store.index.expressions import one_of
 from memory_assets.store.index.keys import SHELF_SIZE
-from memory_assets.store.index.tables import PASSAGE, SHARED, TOKENIZER
+from memory_assets.store.index.tables import PASSAGE, SHARED, TOKENIZER, VECTOR_INDEX_FROM
 
-VECTOR_INDEX_FROM = 5_000
 MAX_UNINDEXED = 1_000
 """Queries read unindexed rows one by one, while taking them in rewrites the index, so a few may wait."""
 _MAX_VERSIONS = 200
@@ -59,9 +58,7 @@ class Writer:
     def vector_counts(self, shelves: Collection[int]) -> dict[int, int]:
         if self._vectors is None:
             return {}
-        return dict(
-            (_on_shelves(self._vectors, shelves, ["key"])["key"] // SHELF_SIZE).value_counts().iter_rows()
-        )
+        return dict((_on_shelves(self._vectors, shelves, ["key"])["key"] // SHELF_SIZE).value_counts().iter_rows())
 
     def passages(self, keys: Sequence[int]) -> pl.DataFrame:
         return _read(self._passages, one_of("key", keys), PASSAGE.names).sort("key", descending=True)
@@ -75,7 +72,7 @@ class Writer:
         wanted = rows.with_row_index().join(current, on=["key", "digest"], how="semi")
         if not wanted.height:
             return
-        numbers = pa.array(vectors[wanted["index"].to_numpy()].astype(np.float16).ravel())
+        numbers = pa.array(vectors[wanted["index"].to_numpy()].astype(np.float32).ravel())
         column = pa.FixedSizeListArray.from_arrays(numbers, vectors.shape[1])
         batch = wanted.select(SHARED.names).to_arrow().cast(SHARED).append_column("vector", column)
         if self._vectors is None:
@@ -99,7 +96,7 @@ class Writer:
         if rows >= (4 * int(trained.removeprefix("from_")) if trained else VECTOR_INDEX_FROM):
             if trained:
                 table.drop_index(trained)
-            clusters = IvfSq("dot", num_partitions=isqrt(rows) // 2, max_iterations=10, sample_rate=64)
+            clusters = IvfSq("dot", target_partition_size=2 * isqrt(rows), max_iterations=10, sample_rate=64)
             table.create_index("vector", config=clusters, name=f"from_{rows}")
             _index_filters(table)
             _optimize(table)
