@@ -5,9 +5,10 @@
         MemoryExtractor(**server.settings("anthropic")).extract("I live in Leeds.")
         assert len(server.requests) == 2
 
-A reply is a dict or pydantic model (sent as JSON), a string (sent as it is), a `Say`, a `Fault`, or a function from
-the `Recorded` request to one of these. Scripted replies are used in order, then `server.default` for ever. The answer
-comes as a tool call if the request forces one. `server.configure(home)` points a home's config.toml at the server.
+A reply is a dict or pydantic model (sent as JSON), a string (sent as it is), a `Say`, a `Fault`, or a
+function from the `Recorded` request to one of these. Scripted replies are used in order, then
+`server.default` for ever. The answer comes as a tool call if the request forces one.
+`server.configure(home)` points a home's config.toml at the server.
 """
 
 import json
@@ -67,17 +68,15 @@ class Recorded:
         """The schema that the server is asked to enforce, if any."""
         if tools := self.body.get("tools"):
             return tools[0].get("input_schema") or tools[0]["function"]["parameters"]
-        shape = self.body.get("response_format", {}).get("json_schema") or self.body.get(
-            "output_config", {}
-        ).get("format")
+        shape = self.body.get("response_format", {}).get("json_schema") or self.body.get("output_config", {}).get(
+            "format"
+        )
         return shape and shape["schema"]
 
     @property
     def text(self):
         """All that a provider would bill as input."""
-        return (
-            self.system + self.user + (json.dumps(self.schema, separators=(",", ":")) if self.schema else "")
-        )
+        return self.system + self.user + (json.dumps(self.schema, separators=(",", ":")) if self.schema else "")
 
 
 def claim(quote, memory_entry=None, **fields):
@@ -159,11 +158,7 @@ def _is_enforceable(node):
     fields = node.get("properties", {})
     closed = node.get("additionalProperties") is False and set(node.get("required", ())) == set(fields)
     inner = [*fields.values(), *node.get("anyOf", ()), node.get("items")]
-    return (
-        (closed or node.get("type") != "object")
-        and not BOUNDS & set(node)
-        and all(map(_is_enforceable, inner))
-    )
+    return (closed or node.get("type") != "object") and not BOUNDS & set(node) and all(map(_is_enforceable, inner))
 
 
 def _openai(request, text, stop, read, written):
@@ -220,9 +215,7 @@ class _Handler(BaseHTTPRequestHandler):
         payload = text.encode()
         try:
             self.send_response(status)
-            for name, value in (
-                {"Content-Type": "application/json", "Content-Length": len(payload)} | headers
-            ).items():
+            for name, value in ({"Content-Type": "application/json", "Content-Length": len(payload)} | headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(payload)

@@ -19,9 +19,7 @@ class Engine(Protocol):
     def estimate(self, conversation: Conversation, types: Sequence[MemoryType]) -> int:
         """About how many tokens `propose` would send."""
 
-    def propose(
-        self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]
-    ) -> Findings: ...
+    def propose(self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]) -> Findings: ...
 
 
 class Classifier:
@@ -42,9 +40,7 @@ class Classifier:
     def estimate(self, conversation: Conversation, types: Sequence[MemoryType]) -> int:
         return 0
 
-    def propose(
-        self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]
-    ) -> Findings:
+    def propose(self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]) -> Findings:
         return Findings(claims=tuple(self._local.find(conversation)))
 
 

@@ -66,7 +66,7 @@ class MemoryExtractor:
         self._types[name] = MemoryType(name, prompt, schema=schema, validator=validator, category=category)
 
     def register_profile(self, name: str, profile: Profile | None = None, **settings: Any) -> None:
-        """Add a profile, or replace one. It starts from the extractor's settings, unless it names another provider."""
+        """Add or replace a profile. Unless it names another provider, it inherits the extractor's."""
         same_service = settings.get("provider", self._base.provider) == self._base.provider
         chosen = (profile or (self._base if same_service else Profile())).changed(**settings)
         self._profiles[name] = (chosen, open_engine(chosen, self._frame))
@@ -138,9 +138,7 @@ class MemoryExtractor:
         _require("profile", [name], self._profiles)
         _require("override", changes, Overrides.__annotations__)
         if not isinstance(workspace_id, str) or not workspace_id.strip():
-            raise ConfigurationError(
-                "The workspace id is empty or not a string.", "Name it, or leave it out."
-            )
+            raise ConfigurationError("The workspace id is empty or not a string.", "Name it, or leave it out.")
         profile, engine = self._profiles[name]
         profile = profile.changed(**changes)
         served = {name: kind for name, kind in self._types.items() if engine.serves(kind)}

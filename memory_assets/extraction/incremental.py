@@ -37,7 +37,7 @@ class State:
 
 
 class IncrementalExtractor:
-    """Made by `MemoryExtractor.incremental`. Each call sends the new messages, a few before, and the memories."""
+    """Each call sends the new messages, a few before them, and the memories so far."""
 
     def __init__(self, recipe: Recipe, conversation_id: str, channel: Channel) -> None:
         self._recipe = recipe
@@ -53,13 +53,9 @@ class IncrementalExtractor:
     @property
     def state(self) -> State:
         count = len(self._messages)
-        return State(
-            self._result.memories, self._result.relationships, count, count - self._read, self._finalized
-        )
+        return State(self._result.memories, self._result.relationships, count, count - self._read, self._finalized)
 
-    def on(
-        self, event: Literal["memory", "relationship"], listener: Callable[[Any], object] | None = None
-    ) -> Any:
+    def on(self, event: Literal["memory", "relationship"], listener: Callable[[Any], object] | None = None) -> Any:
         """Call the listener with each new or updated memory, or each new relationship. Also a decorator."""
         if event not in self._listeners:
             raise ConfigurationError(f"There is no event {event}.", "Choose memory or relationship.")
@@ -96,9 +92,7 @@ class IncrementalExtractor:
             return Update()
         earlier = self._messages[max(self._read - CONTEXT_MESSAGES, 0) : self._read]
         window = (*(m.model_copy(update={"context": True}) for m in earlier), *self._messages[self._read :])
-        outcome = self._recipe.attempt(
-            self._conversation.model_copy(update={"messages": window}), self._outcomes
-        )
+        outcome = self._recipe.attempt(self._conversation.model_copy(update={"messages": window}), self._outcomes)
         self._record(outcome)
         before, self._result = self._result, self._recipe.result(self._conversation.id, self._outcomes)
         memories = {memory.id: memory for memory in before.memories}
@@ -114,7 +108,7 @@ class IncrementalExtractor:
         return update
 
     def _record(self, outcome: Outcome) -> None:
-        """This attempt covered the messages of a failed one, so it takes that one's place and keeps its cost."""
+        """An attempt covers the messages of a failed one before it, so it takes over its place and cost."""
         if self._outcomes and isinstance(self._outcomes[-1], ExtractionError):
             usage = outcome.usage + self._outcomes.pop().usage
             if isinstance(outcome, ExtractionError):

@@ -15,9 +15,7 @@ ConversationLike = Conversation | Mapping[str, Any] | Iterable[MessageLike] | st
 
 Shape = TypeVar("Shape", Message, Conversation)
 
-_ROLES = {"user": "owner", "human": "owner"} | dict.fromkeys(
-    ("system", "developer", "tool", "function"), "machine"
-)
+_ROLES = {"user": "owner", "human": "owner"} | dict.fromkeys(("system", "developer", "tool", "function"), "machine")
 _SHAPE = 'Pass a list such as [{"role": "user", "content": "…"}].'
 
 
@@ -56,14 +54,12 @@ def _message(given: object, position: int) -> Message:
 
 
 def _text(content: object) -> object:
-    """Of content blocks only text counts: a tool's result arrives in the user's turn, but is not the user's."""
+    """Only text blocks count: a tool's result arrives in the user's turn, but is not the user's."""
     if not isinstance(content, list):
         return "" if content is None else content
     blocks = (block for block in content if isinstance(block, Mapping))
     return "\n\n".join(
-        str(block.get("text", ""))
-        for block in blocks
-        if block.get("type") in ("text", "input_text", "output_text")
+        str(block.get("text", "")) for block in blocks if block.get("type") in ("text", "input_text", "output_text")
     )
 
 

@@ -77,7 +77,7 @@ class MemoryType:
 
 
 def load_types(overrides: Path | None = None) -> dict[str, MemoryType]:
-    """Every type by name. A file in `overrides` replaces the prompt of its name, or the type that it names."""
+    """Every type by name. A file in `overrides` replaces the prompt of its name, or the type it names."""
     types = {kind.name: kind for kind in _installed()}
     for file in prompt_files(overrides) if overrides else ():
         namesake = next((kind.name for kind in types.values() if kind.prompt == file.name), None)
@@ -115,9 +115,7 @@ def _from_file(file: PromptFile, name: str, base: MemoryType | None = None) -> M
         stated: dict[str, Any] = {key: str(front[key]) for key in _FRONT_MATTER_FIELDS if key in front}
         if "output_schema" in front:
             stated["schema"] = _schema(str(name), front["output_schema"])
-        return replace(
-            base or MemoryType(name, file.text), instructions=file.text, prompt=file.name, **stated
-        )
+        return replace(base or MemoryType(name, file.text), instructions=file.text, prompt=file.name, **stated)
     except ConfigurationError as error:
         raise ConfigurationError(f"{file.path}: {error.cause}", error.remedy) from None
 

@@ -24,9 +24,7 @@ class PromptFile(NamedTuple):
 
 def prompt_files(folder: Path) -> list[PromptFile]:
     """A folder's prompts, with `-v10` after `-v9`. Hidden files are editors' leftovers."""
-    paths = sorted(
-        folder.glob(f"[!.]*{SUFFIX}"), key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(9), path.name)
-    )
+    paths = sorted(folder.glob(f"[!.]*{SUFFIX}"), key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(9), path.name))
     return [_read(path) for path in paths]
 
 

@@ -36,7 +36,7 @@ class Reply:
 @runtime_checkable
 class Provider(Protocol):
     def complete(self, request: Request) -> Reply:
-        """Make one attempt, from any thread. Raise LLMError, RateLimitError or ConfigurationError; never retry."""
+        """Make one attempt, from any thread. On failure raise LLMError or ConfigurationError."""
 
 
 @runtime_checkable

@@ -56,8 +56,7 @@ def errors_of(outcome: Outcome) -> list[ExtractionError]:
     if isinstance(outcome, ExtractionError):
         return [outcome]
     errors: list[ExtractionError] = [
-        ValidationError(f"Dropped one {drop.type or 'item of the reply'}. {drop.reason}")
-        for drop in outcome.dropped
+        ValidationError(f"Dropped one {drop.type or 'item of the reply'}. {drop.reason}") for drop in outcome.dropped
     ]
     if outcome.truncated:
         errors.append(ParseError("The reply was cut off, so later claims are missing.", "Raise max_tokens."))

@@ -1,4 +1,4 @@
-"""What a claim must pass, whichever engine made it: a real quote, from someone who may speak for the owner."""
+"""What a claim must pass, whichever engine made it. Above all, its quote must be real."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ _LOOKALIKES = {mark: f"[{marks}]" for marks in ("'‘’", '"“”', "–—-")
 
 
 def validate(findings: Findings, conversation: Conversation, types: Mapping[str, MemoryType]) -> Findings:
-    """Keep the claims of these types that pass, one for each key and message, and record why others did not."""
+    """Keep the claims of these types that pass, one for each key and message, and note the others."""
     kept: dict[tuple[str, str], Claim] = {}
     dropped = list(findings.dropped)
 
@@ -88,13 +88,12 @@ def _occurrences(quote: str, message: Message, hint: int | None) -> Iterator[tup
 
 
 def _supports(quote: str, entry: str) -> bool:
-    """Whether the entry draws on the quote at all. One that hangs on a bare "yes, do that" rests on other words.
+    """Whether the entry draws on the quote at all. One that hangs on a bare "yes" rests on other words.
 
     Runs of three letters are compared, which needs no knowledge of the language.
     """
     said, claimed = (
-        {text[i : i + 3] for i in range(max(len(text) - 2, 1))}
-        for text in (normalise(quote), normalise(entry))
+        {text[i : i + 3] for i in range(max(len(text) - 2, 1))} for text in (normalise(quote), normalise(entry))
     )
     return len(said & claimed) >= len(claimed) / 5
 

@@ -43,7 +43,7 @@ def analysis_types(store: Store) -> list[AnalysisType]:
 
 
 def refresh_types(store: Store) -> None:
-    """Record the types in force. After any change all history is dirty, and the cache spares the other types."""
+    """Record the types in force. A change makes all history dirty; the cache spares the other types."""
     settings, prompts = store.settings.extraction, Prompts.of(store)
     # Naming the local model means importing it, so its files stand in for the name until they change.
     weights = sorted(Path(extraction.__file__).with_name("local").glob("*.*"))
@@ -66,17 +66,15 @@ def refresh_types(store: Store) -> None:
         db.insert("analysis_types", map(vars, current))
         db.execute("delete from facets where type not in (select name from analysis_types)")
         db.execute(
-            """delete from relationships
-               where from_facet_id not in (select id from facets) or to_facet_id not in (select id from facets)"""
+            """delete from relationships where from_facet_id not in (select id from facets)
+               or to_facet_id not in (select id from facets)"""
         )
         dirty.mark_history(db, "facets")
 
 
 def _describe(prompts: Prompts, model: str) -> list[AnalysisType]:
     return [
-        AnalysisType(
-            name, kind.description or name, kind.chunk_kind, kind.prompt, prompts.digests[name], model
-        )
+        AnalysisType(name, kind.description or name, kind.chunk_kind, kind.prompt, prompts.digests[name], model)
         for name, kind in sorted(prompts.types.items())
     ]
 

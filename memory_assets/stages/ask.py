@@ -1,4 +1,4 @@
-"""One question to the configured LLM, for stages that also work without one. Cached and capped like extraction."""
+"""One question to the configured LLM, cached and capped, for stages that also work without one."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -37,7 +37,7 @@ _SENDABLE = """
 
 
 class _Line:
-    """A client, and whether its last call got through. During an outage each question gets a single attempt."""
+    """A client, and whether its last call got through. During an outage no question is retried."""
 
     def __init__(self, settings: ExtractionSettings) -> None:
         self.client = Client(Profile.from_settings(settings))
@@ -47,12 +47,10 @@ class _Line:
 _line = lru_cache(maxsize=1)(_Line)
 
 
-def ask(
-    store: Store, prompt_name: str, text: str, schema: type[Answer], event_ids: Collection[str]
-) -> Answer | None:
-    """The model's answer about `text`, which must come from these events. Call it outside any visit to the store.
+def ask(store: Store, prompt_name: str, text: str, schema: type[Answer], event_ids: Collection[str]) -> Answer | None:
+    """The model's answer about `text`, which comes from these events. Call it outside any visit.
 
-    None when no LLM is set, an event's source keeps it from a remote one, the cap is reached or the call fails.
+    None if no LLM is set, a source is kept from a remote one, the cap is reached or the call fails.
     """
     settings = store.settings.extraction
     if settings.provider == "local":

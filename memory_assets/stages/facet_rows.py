@@ -6,19 +6,17 @@ from datetime import date
 from memory_assets.extraction.merging import connect
 from memory_assets.models import digest
 from memory_assets.stages.analysis import Job
+from memory_assets.stages.batches import ON_DAYS
 from memory_assets.stages.passages import json_list
 from memory_assets.stages.runs import Run
 from memory_assets.store.session import Row, Session
-
-_ON_DAYS = "day in (select unnest($days::json::date[]))"
-_COPIED = {"type", "quote", "memory_entry", "confidence", "reasoning", "category", "scope_hint", "entities"}
 
 
 class FacetRows:
     """Gathers the rows of some days, then puts them in place of the old ones."""
 
     def __init__(self, days: Sequence[date], types: Collection[str], min_confidence: float) -> None:
-        self._days = json_list(days)
+        self._days = list(days)
         self._types = types
         self._min_confidence = min_confidence
         self._facets: dict[str, Row] = {}
@@ -33,7 +31,7 @@ class FacetRows:
         by_key: dict[str, list[Row]] = {}
         for run, claim in found:
             event_id, start = passage.locate(claim)
-            facet = claim.model_dump(include=_COPIED | {"standalone", "expires", "metadata"}) | {
+            facet: Row = claim.model_dump(exclude={"message_id"}) | {
                 "id": digest(event_id, str(start), claim.key),
                 "day": passage.day,
                 "event_id": event_id,
@@ -67,7 +65,7 @@ class FacetRows:
         """A passage that is still waiting for a result keeps the facets that it had."""
         kept = json_list(self._kept(db))
         db.execute(
-            f"""delete from facets where {_ON_DAYS} and type in $types
+            f"""delete from facets where {ON_DAYS} and type in $types
                 and id not in (select unnest($kept::json::text[]))""",
             days=self._days,
             types=list(self._types),
@@ -75,7 +73,7 @@ class FacetRows:
         )
         db.insert("facets", self._facets.values())
         db.execute(
-            f"""delete from relationships where {_ON_DAYS} and (
+            f"""delete from relationships where {ON_DAYS} and (
                     id in (select unnest($new::json::text[]))
                     or from_facet_id in (select unnest($replaced::json::text[])))""",
             days=self._days,
@@ -84,16 +82,16 @@ class FacetRows:
         )
         db.insert("relationships", self._relationships.values())
         db.execute(
-            f"""delete from relationships where {_ON_DAYS} and (
-                    from_facet_id not in (select id from facets where {_ON_DAYS})
-                    or to_facet_id not in (select id from facets where {_ON_DAYS}))""",
+            f"""delete from relationships where {ON_DAYS} and (
+                    from_facet_id not in (select id from facets where {ON_DAYS})
+                    or to_facet_id not in (select id from facets where {ON_DAYS}))""",
             days=self._days,
         )
 
     def counts(self, db: Session) -> list[tuple[str, date, int]]:
         """How many facets each type now has on each day."""
         return db.execute(
-            f"select type, day, count(*) from facets where {_ON_DAYS} and type in $types group by all",
+            f"select type, day, count(*) from facets where {ON_DAYS} and type in $types group by all",
             days=self._days,
             types=list(self._types),
         ).fetchall()
@@ -101,13 +99,10 @@ class FacetRows:
     def _kept(self, db: Session) -> list[str]:
         if not self._unfinished:
             return []
-        old = db.rows(f"select id, event_id, type, quote_start from facets where {_ON_DAYS}", days=self._days)
+        old = db.rows(f"select id, event_id, type, quote_start from facets where {ON_DAYS}", days=self._days)
         return [
             facet["id"]
             for facet in old
             if facet["id"] not in self._facets
-            and any(
-                facet["quote_start"] in at
-                for at in self._unfinished.get((facet["event_id"], facet["type"]), ())
-            )
+            and any(facet["quote_start"] in at for at in self._unfinished.get((facet["event_id"], facet["type"]), ()))
         ]

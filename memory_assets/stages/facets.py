@@ -6,9 +6,9 @@ from datetime import date
 
 from memory_assets.stages.analysis import Caller, Planner
 from memory_assets.stages.analysis_types import AnalysisType, analysis_types, refresh_types
+from memory_assets.stages.batches import rows_by_day
 from memory_assets.stages.budget import Budget
 from memory_assets.stages.facet_rows import FacetRows
-from memory_assets.stages.passages import json_list
 from memory_assets.stages.report import Report, progress
 from memory_assets.store.database import Store
 
@@ -103,10 +103,7 @@ def estimate(store: Store, days: Collection[date]) -> Estimate:
 def _batches(store: Store, days: Collection[date]) -> Iterator[tuple[list[date], int]]:
     """Groups of days, newest first, each with its number of thread chunks."""
     with store.read() as db:
-        sizes = db.pairs(
-            "select day, count(*) from thread_chunks where day in (select unnest($days::json::date[])) group by day",
-            days=json_list(days),
-        )
+        sizes = rows_by_day(db, "thread_chunks", list(days))
     batch: list[date] = []
     size = 0
     for day in sorted(set(days), reverse=True):

@@ -10,6 +10,7 @@ import orjson
 
 from memory_assets.extraction.models import Claim, Conversation, Message
 from memory_assets.models import Span, digest
+from memory_assets.stages.batches import ON_DAYS
 from memory_assets.store.database import Store
 from memory_assets.store.session import Row, Session
 
@@ -24,7 +25,7 @@ _EVENTS = """
            coalesce(s.allow_remote, false) as allow_remote
     from events as e left join sources as s on s.id = e.source_id
     where e.id in (select unnest($ids::json::text[]))
-      and e.channel <> 'skill' and not coalesce(s.search_only, false)
+      and e.channel <> 'skill' and not coalesce(s.search_only, false) and s.removed_at is null
 """
 
 
@@ -36,7 +37,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
-    """A chunk, or a window of a daily one. A message's id is the position of its part, so results fit any copy."""
+    """A chunk, or a window of a daily one. Message ids are positions, so a result fits any copy."""
 
     chunk_id: str
     day: date
@@ -46,7 +47,7 @@ class Passage:
 
     @cached_property
     def digest(self) -> str:
-        """What is said and by whom, without event ids or times: an unchanged passage of a new version is the same."""
+        """What is said and by whom. Without event ids or times, it outlasts a new version of a note."""
         said = [
             (m.role, m.author, m.context, m.text, m.spans and [tuple(span) for span in m.spans])
             for m in self.conversation.messages
@@ -66,14 +67,14 @@ def json_list(values: Iterable[object]) -> str:
 
 def thread_passages(store: Store, days: Sequence[date]) -> Iterator[list[Passage]]:
     """Pages of the thread chunks in which the owner says something, newest first."""
-    chunks = "from thread_chunks where day in (select unnest($days::json::date[]))"
+    chunks = f"from thread_chunks where {ON_DAYS}"
     with store.read() as db:
-        ids = db.column(f"select id {chunks} order by day desc, id", days=json_list(days))
+        ids = db.column(f"select id {chunks} order by day desc, id", days=list(days))
     for start in range(0, len(ids), PAGE):
         with store.read() as db:
             page = db.rows(
                 f"select * {chunks} and id in (select unnest($ids::json::text[])) order by day desc, id",
-                days=json_list(days),
+                days=list(days),
                 ids=json_list(ids[start : start + PAGE]),
             )
             needed = {part["event_id"] for chunk in page for part in chunk["parts"]}
@@ -83,13 +84,10 @@ def thread_passages(store: Store, days: Sequence[date]) -> Iterator[list[Passage
 
 
 def daily_passages(store: Store, days: Sequence[date], *, remote: bool) -> Iterator[list[Passage]]:
-    """Pages of windows over what people wrote each day. For a remote model, only from sources that allow one."""
+    """Pages of windows over what people wrote each day, less what must not reach a remote model."""
     page: list[Passage] = []
     with store.read() as db:
-        chunks = db.rows(
-            "select * from daily_chunks where day in (select unnest($days::json::date[])) order by day desc, id",
-            days=json_list(days),
-        )
+        chunks = db.rows(f"select * from daily_chunks where {ON_DAYS} order by day desc, id", days=list(days))
     for chunk in chunks:
         for window in _windows(store, chunk["event_ids"], remote=remote):
             parts = tuple(Part(event["id"], 0, len(event["text"])) for event in window)
@@ -125,13 +123,10 @@ def _thread_passage(chunk: Row, events: dict[str, Row]) -> Passage | None:
     ]
     parts = (*context, *body)
     messages = tuple(
-        _message(n, events[part.event_id], part, chunk["day"], context=n < len(context))
-        for n, part in enumerate(parts)
+        _message(n, events[part.event_id], part, chunk["day"], context=n < len(context)) for n, part in enumerate(parts)
     )
     first = events[body[0].event_id]
-    conversation = Conversation(
-        id=chunk["id"], messages=messages, channel=first["channel"], title=first["title"]
-    )
+    conversation = Conversation(id=chunk["id"], messages=messages, channel=first["channel"], title=first["title"])
     return Passage(chunk["id"], chunk["day"], conversation, parts, allow_remote)
 
 

@@ -102,9 +102,7 @@ def test_no_call_is_made_when_the_owner_says_nothing():
 def test_duplicates_merge_to_the_highest_confidence_with_all_sources_and_metadata():
     reply = claims(
         claim("we chose Rust", type="decision", confidence=0.6, details={"rationale": "speed"}),
-        claim(
-            "We chose Rust.", type="decision", message=2, details={"alternatives": ["Go"], "rationale": None}
-        ),
+        claim("We chose Rust.", type="decision", message=2, details={"alternatives": ["Go"], "rationale": None}),
     )
     (memory,) = extractor(reply).extract(["so we chose Rust for speed", "We chose Rust. Not Go."]).memories
     assert (memory.content, memory.confidence, memory.source_message_ids) == (
@@ -163,9 +161,7 @@ def test_a_registered_profile_chooses_provider_strategy_and_limits():
 
     provider = Scripted(claims(claim("I keep wasps.")))
     library = extractor(claims(), api_key="for the first provider only")
-    library.register_profile(
-        "mine", provider=provider, strategy=Terse(), model="m", temperature=0, max_tokens=9
-    )
+    library.register_profile("mine", provider=provider, strategy=Terse(), model="m", temperature=0, max_tokens=9)
     assert contents(library.extract("I keep bees.", profile="mine")) == ["I keep bees."]
     assert [(r.model, r.temperature, r.max_tokens) for r in provider.requests] == [("m", 0, 9)]
 
@@ -174,10 +170,7 @@ def test_a_registered_type_is_checked_by_its_schema_and_validator():
     class Pet(BaseModel):
         legs: int = Field(ge=0)
 
-    pets = [
-        claim(f"my {name}", type="pet", details={"legs": n})
-        for name, n in [("cat", 4), ("eel", -1), ("hen", 2)]
-    ]
+    pets = [claim(f"my {name}", type="pet", details={"legs": n}) for name, n in [("cat", 4), ("eel", -1), ("hen", 2)]]
     library = extractor(claims(*pets))
     library.register_memory_type("pet", "Find pets.", schema=Pet, validator=lambda c: c.metadata["legs"] > 2)
     result = library.extract("my cat, my eel, my hen")

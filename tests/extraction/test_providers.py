@@ -75,9 +75,7 @@ def test_a_reply_becomes_a_memory(server, extract, provider, strategy):
     (request,) = server.requests
     assert (request.api, request.body["temperature"], request.body["max_tokens"]) == (provider, 0.2, 900)
     assert ("tools" in request.body) == (strategy == "function_calling")
-    assert (
-        (request.schema is None) == (strategy == "prompt") == ("JSON object of this schema" in request.system)
-    )
+    assert (request.schema is None) == (strategy == "prompt") == ("JSON object of this schema" in request.system)
     assert result.usage.input_tokens == len(request.text) // 4
 
 
@@ -199,9 +197,7 @@ def test_a_server_that_wants_the_newer_limit_parameter_gets_it(server):
     assert server.requests[1].body["max_completion_tokens"] == 4096
 
 
-def test_keys_in_the_environment_reach_a_base_url_only_when_named(
-    server, extract_once, provider, monkeypatch
-):
+def test_keys_in_the_environment_reach_a_base_url_only_when_named(server, extract_once, provider, monkeypatch):
     prefix = provider.upper()
     for name in ("API_KEY", "AUTH_TOKEN", "ORG_ID", "ADMIN_KEY"):
         monkeypatch.setenv(f"{prefix}_{name}", f"ambient-{name}")

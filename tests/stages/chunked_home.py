@@ -52,9 +52,7 @@ class ChunkedHome:
                 withdrawn=False,
                 **origin | times,
             )
-            self._insert(
-                "locations", event_id=key, identity=key, source_id=source, path="f", seq=n, is_head=True
-            )
+            self._insert("locations", event_id=key, identity=key, source_id=source, path="f", seq=n, is_head=True)
         return {"event_id": key, "start": 0, "stop": len(text)}
 
     def chunk(self, *parts, day=DAY, context=()):
@@ -69,9 +67,7 @@ class ChunkedHome:
         return part
 
     def daily_chunk(self, *parts):
-        self._insert(
-            "daily_chunks", id="d", day=DAY, event_ids=[part["event_id"] for part in parts], channels=[]
-        )
+        self._insert("daily_chunks", id="d", day=DAY, event_ids=[part["event_id"] for part in parts], channels=[])
 
     def rows(self, sql):
         with self.store.write() as db:

@@ -91,11 +91,7 @@ def test_one_call_serves_all_types_and_each_piece_of_evidence_is_a_facet(home, s
     report = run(home)
     assert [row["confidence"] for row in home.rows("from facets order by event_id")] == [0.95, 0.69, 0.95]
     assert (len(server.requests), len(home.rows("from analysis_runs"))) == (1, 8)
-    assert (
-        report.counts["input_tokens"]
-        == home.rows("select sum(input_tokens) as n from analysis_runs")[0]["n"]
-        > 0
-    )
+    assert report.counts["input_tokens"] == home.rows("select sum(input_tokens) as n from analysis_runs")[0]["n"] > 0
 
 
 def test_an_unchanged_passage_of_a_new_version_is_found_in_the_cache_at_its_new_offset(home, server):
@@ -121,6 +117,9 @@ def test_quotes_from_context_pastes_and_tools_are_dropped_and_counted(home, serv
 def test_chunks_with_nothing_to_extract_cost_nothing(home, server):
     home.source("archive", search_only=True)
     home.say(BEES, source="archive")
+    home.source("removed")
+    home.rows("update sources set removed_at = now() where id = 'removed'")
+    home.say(BEES, source="removed")
     home.say(BEES, channel="skill")
     home.say(BEES, role="other")
     home.say(BEES, spans=[("code", 0, 12)])
@@ -165,9 +164,7 @@ def test_a_failed_chunk_keeps_its_facets_and_is_retried(home, server):
     assert (run(home).deferred, len(quotes(home)), len(server.requests)) == (set(), 3, 4)
 
 
-@pytest.mark.parametrize(
-    ("fault", "calls"), [(Fault(401), 1), (Fault(429), 1), (Fault(503), 3), ("not JSON", 5)]
-)
+@pytest.mark.parametrize(("fault", "calls"), [(Fault(401), 1), (Fault(429), 1), (Fault(503), 3), ("not JSON", 5)])
 def test_a_provider_that_is_down_is_not_asked_about_every_chunk(home, server, fault, calls):
     for n in range(5):
         home.say(f"I have {n} hives.")
@@ -175,8 +172,7 @@ def test_a_provider_that_is_down_is_not_asked_about_every_chunk(home, server, fa
     report = run(home)
     assert (len(server.requests), report.counts["chunks_waiting"]) == (calls, 5)
     assert (
-        estimate(home.store, [DAY]).tokens_spent_today
-        == report.counts["input_tokens"] + report.counts["output_tokens"]
+        estimate(home.store, [DAY]).tokens_spent_today == report.counts["input_tokens"] + report.counts["output_tokens"]
     )
 
 
@@ -203,9 +199,7 @@ def test_the_estimate_predicts_the_run_and_the_cap_stops_it_until_tomorrow(home,
         assert "daily_token_cap" in report.waiting
     monkeypatch.setattr(home.store, "today", lambda: DAY)
     assert (run(home).deferred, len(server.requests)) == (set(), 3)
-    assert sum(len(request.text) / 4 for request in server.requests) == pytest.approx(
-        planned.input_tokens, rel=0.02
-    )
+    assert sum(len(request.text) / 4 for request in server.requests) == pytest.approx(planned.input_tokens, rel=0.02)
     assert estimate(home.store, [DAY]).cached == 3
 
 
@@ -256,16 +250,12 @@ def test_a_changed_prompt_reruns_only_its_type_with_the_local_engine(home):
 def test_a_file_in_the_home_adds_a_type_and_removing_it_drops_its_facets(home, server):
     home.say(BEES)
     run(home)
-    file = home.prompt(
-        "hobby-v1", "---\nanalysis_type: hobby\noutput_schema: {outdoors: boolean}\n---\nFind hobbies."
-    )
+    file = home.prompt("hobby-v1", "---\nanalysis_type: hobby\noutput_schema: {outdoors: boolean}\n---\nFind hobbies.")
     server.script(claims(claim(BEES, type="hobby", details={"outdoors": True})))
     refresh_types(home.store)
     run(home)
     assert server.requests[1].system.count("\n## ") == 1
-    assert home.rows("select metadata from facets where type = 'hobby'") == [
-        {"metadata": '{"outdoors":true}'}
-    ]
+    assert home.rows("select metadata from facets where type = 'hobby'") == [{"metadata": '{"outdoors":true}'}]
     file.unlink()
     refresh_types(home.store)
     assert home.rows("select type from facets") == [{"type": "self_knowledge"}]

@@ -58,8 +58,6 @@ def test_the_cap_applies(home, server):
 def test_one_event_that_must_stay_local_keeps_the_question_from_a_remote_model(home, server, monkeypatch):
     monkeypatch.setattr(budget, "is_loopback", lambda _: False)
     home.source("mail", allow_remote=False)
-    allowed, typed, letter = (
-        home.event("text", source=source)["event_id"] for source in ("main", None, "mail")
-    )
+    allowed, typed, letter = (home.event("text", source=source)["event_id"] for source in ("main", None, "mail"))
     assert (title(home, allowed, letter), title(home, "unknown"), server.requests) == (None, None, [])
     assert title(home, allowed, typed) == Title(title="Bees")

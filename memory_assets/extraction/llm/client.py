@@ -25,32 +25,28 @@ from memory_assets.extraction.protocols import JsonSchema, Provider, Reply, Requ
 
 Answer = TypeVar("Answer")
 Reader = Callable[[dict[str, Any], bool], Answer]
-"""Takes the reply's object and whether it was cut off. Raises ParseError if that is not what was asked for."""
+"""Takes the reply's object and whether it was cut off. Raises ParseError if it is of no use."""
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*["}]')
 
 
 def count_tokens(text: str) -> int:
-    """An estimate that needs no vendor's tokenizer: four bytes a token, which also allows for other scripts."""
+    """An estimate without a tokenizer: four bytes a token, which also allows for other scripts."""
     return -(-len(text.encode("utf-8", "replace")) // 4)
 
 
 def request_tokens(request: Request) -> int:
     schema = request.output_schema or request.tool_schema
-    return count_tokens(
-        request.system + request.user + (json.dumps(schema, separators=(",", ":")) if schema else "")
-    )
+    return count_tokens(request.system + request.user + (json.dumps(schema, separators=(",", ":")) if schema else ""))
 
 
 class Client:
-    """Safe to share between threads. The provider is opened by the first call, so an estimate needs no key."""
+    """Safe to share between threads. The first call opens the provider, so an estimate needs no key."""
 
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
-        self._strategy = (
-            STRATEGIES[profile.strategy] if isinstance(profile.strategy, str) else profile.strategy
-        )
+        self._strategy = STRATEGIES[profile.strategy] if isinstance(profile.strategy, str) else profile.strategy
         self._provider = None if isinstance(profile.provider, str) else profile.provider
         self._lock = threading.Lock()
 
@@ -82,7 +78,7 @@ class Client:
             attempt += 1
 
     def _wait(self, error: ExtractionError, attempt: int) -> float | None:
-        """Seconds until the next attempt. None if it is pointless, or the server wants longer than the cap."""
+        """Seconds until the next attempt. None if it is pointless, or the server wants more than the cap."""
         if not (isinstance(error, LLMError) and error.transient):
             return None
         cap = self._profile.max_backoff_seconds
@@ -99,9 +95,7 @@ class Client:
             raise
         except Exception as error:
             # A provider of someone's own may raise anything, and that must not sink a batch.
-            raise LLMError(
-                f"The provider raised {type(error).__name__}.", "See this error's cause."
-            ) from error
+            raise LLMError(f"The provider raised {type(error).__name__}.", "See this error's cause.") from error
 
     def _decode(self, reply: Reply) -> dict[str, Any]:
         """The first JSON object in the reply, whatever fence or chatter surrounds it."""
@@ -110,11 +104,11 @@ class Client:
         text = "" if reply.stop == "malformed" else _THINKING.sub("", self._strategy.read(reply))
         if start := _OBJECT_START.search(text):
             with suppress(ValueError, RecursionError):
-                found: dict[str, Any]
-                if reply.stop == "truncated":
-                    found = pydantic_core.from_json(text[start.start() :], allow_partial=True)
-                else:
-                    found = json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]
+                found: dict[str, Any] = (
+                    pydantic_core.from_json(text[start.start() :], allow_partial=True)
+                    if reply.stop == "truncated"
+                    else json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]
+                )
                 # This also refuses lone surrogates, which could not be stored.
                 pydantic_core.to_json(found)
                 return found
@@ -132,9 +126,7 @@ def _usage(request: Request, reply: Reply) -> Usage:
 
 def _open(profile: Profile) -> Provider:
     if not profile.model:
-        raise ConfigurationError(
-            f"The provider {profile.provider} needs a model.", "Set `model` to its name."
-        )
+        raise ConfigurationError(f"The provider {profile.provider} needs a model.", "Set `model` to its name.")
     try:
         if profile.provider == "openai":
             from memory_assets.extraction.llm.openai_provider import OpenAIProvider

@@ -38,9 +38,7 @@ class Endpoint:
         """The vendor's key in the environment goes to the vendor only, unless `api_key_env` names it."""
         url = (profile.base_url or vendor_url).rstrip("/")
         if not _is_address(url):
-            raise ConfigurationError(
-                "base_url is not an HTTP address.", "Write it like http://localhost:11434/v1."
-            )
+            raise ConfigurationError("base_url is not an HTTP address.", "Write it like http://localhost:11434/v1.")
         is_vendor = url == vendor_url
         variable = profile.api_key_env or (vendor_key_env if is_vendor else None)
         if profile.api_key:
@@ -71,9 +69,7 @@ class Endpoint:
     def unreachable(self, *, timed_out: bool) -> LLMError:
         if timed_out:
             return LLMError(f"{self._host} did not answer in time.", "Raise timeout_seconds.", transient=True)
-        return LLMError(
-            f"{self._host} could not be reached.", "Check the network and base_url.", transient=True
-        )
+        return LLMError(f"{self._host} could not be reached.", "Check the network and base_url.", transient=True)
 
     def garbled(self) -> LLMError:
         return LLMError(f"{self._host} did not answer as its API should.", "Check base_url.", transient=True)
@@ -105,12 +101,7 @@ class Endpoint:
 def _is_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return (
-            parts.scheme in ("http", "https")
-            and bool(parts.hostname)
-            and parts.port != 0
-            and url.isprintable()
-        )
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
     except ValueError:
         return False
 

@@ -24,15 +24,11 @@ class LlmEngine:
     def estimate(self, conversation: Conversation, types: Sequence[MemoryType]) -> int:
         return request_tokens(self._request(conversation, types, ()))
 
-    def propose(
-        self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]
-    ) -> Findings:
+    def propose(self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]) -> Findings:
         read = partial(read_reply, conversation, types, known)
         findings, usage = self._client.send(self._request(conversation, types, known), read)
         return findings.model_copy(update={"usage": usage})
 
-    def _request(
-        self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]
-    ) -> Request:
+    def _request(self, conversation: Conversation, types: Sequence[MemoryType], known: Sequence[Claim]) -> Request:
         system = "\n\n".join([self._frame, *(f"## {kind.name}\n{kind.instructions}" for kind in types)])
         return self._client.request(system, render(conversation, known), reply_schema(types))

@@ -20,7 +20,7 @@ _NULL = {"type": "null"}
 
 
 def reply_schema(types: Sequence[MemoryType]) -> JsonSchema:
-    """The quote comes before the entry and the reasoning before the confidence, so each can rest on the last."""
+    """A model writes in order, so the quote precedes the entry and the reasoning the confidence."""
     claim = {
         "message": _INTEGER,
         "quote": _TEXT,
@@ -30,9 +30,7 @@ def reply_schema(types: Sequence[MemoryType]) -> JsonSchema:
         "confidence": _NUMBER,
         "category": _choice(get_args(Category)),
         "scope_hint": {"anyOf": [_choice(get_args(ScopeHint)), _NULL]},
-        "entities": _list(
-            name=_TEXT, kind=_choice(get_args(EntityKind)), readings={"type": "array", "items": _TEXT}
-        ),
+        "entities": _list(name=_TEXT, kind=_choice(get_args(EntityKind)), readings={"type": "array", "items": _TEXT}),
         "expires": {"anyOf": [_TEXT, _NULL]},
     }
     definitions: JsonSchema = {}
@@ -79,14 +77,10 @@ def read_reply(
     for item in proposed_links:
         try:
             ends = {end: keys[item[end]] for end in ("source", "target")}
-            links.append(
-                Link(**ends, type=normalise(item["type"]).replace(" ", "_"), confidence=item["confidence"])
-            )
+            links.append(Link(**ends, type=normalise(item["type"]).replace(" ", "_"), confidence=item["confidence"]))
         except (KeyError, TypeError, pydantic.ValidationError):
             dropped.append(Dropped(type="", reason="It is not a valid link between two claims."))
-    return Findings(
-        claims=tuple(claims.values()), links=tuple(links), dropped=tuple(dropped), truncated=truncated
-    )
+    return Findings(claims=tuple(claims.values()), links=tuple(links), dropped=tuple(dropped), truncated=truncated)
 
 
 def _claim(item: dict[str, Any], kind: MemoryType, conversation: Conversation) -> Claim:

@@ -12,9 +12,7 @@ class PromptStrategy:
 
     def prepare(self, request: Request, schema: JsonSchema) -> Request:
         shape = json.dumps(schema, separators=(",", ":"))
-        return replace(
-            request, system=f"{request.system}\n\nReply with only a JSON object of this schema:\n{shape}"
-        )
+        return replace(request, system=f"{request.system}\n\nReply with only a JSON object of this schema:\n{shape}")
 
     def read(self, reply: Reply) -> str:
         return reply.text

@@ -20,7 +20,7 @@ class _UnenforceableError(Exception):
 
 
 def strict_schema(schema: JsonSchema) -> JsonSchema | None:
-    """The schema in that subset, or None if it has open objects, untyped values, recursion or too many unions."""
+    """None if the schema has open objects, untyped values, recursion or too many unions."""
     unions = 0
 
     def convert(node: Any, definitions: JsonSchema, depth: int) -> JsonSchema:

@@ -1,13 +1,13 @@
-"""A conversation as the model sees it: the owner's prose in full, and just enough of the rest to understand it."""
+"""A conversation as the model sees it: the owner's prose in full, and just enough of the rest."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from memory_assets.extraction.models import Claim, Conversation, Message
 
 GAP = "[…]"
-ASSISTANT_CHARACTERS = 300
+ASSISTANT_CHARACTERS = 600
 """From the end of each run of assistant turns, which is what the owner answers."""
 OTHER_CHARACTERS = 1000
 CONTEXT_CHARACTERS = 400
@@ -17,18 +17,17 @@ KNOWN_MEMORIES = 50
 
 
 def render(conversation: Conversation, known: Sequence[Claim]) -> str:
-    """JSON Lines, so that no text can close its own message and pose as another. `n` counts messages from 1."""
+    """JSON Lines, so that no text can close its message and pose as another. `n` counts from 1."""
     dates = (message.ts.date().isoformat() for message in conversation.messages if message.ts)
     heading = {"channel": conversation.channel, "title": conversation.title, "date": next(dates, None)}
-    memories = (
+    memories: Iterator[Mapping[str, object]] = (
         {"already_found": claim.memory_entry, "type": claim.type, "link_position": -n}
         for n, claim in enumerate(reversed(known[-KNOWN_MEMORIES:]), 1)
     )
+    lines: list[Mapping[str, object]] = [heading, *memories, *_lines(conversation.messages)]
     return "\n".join(
-        json.dumps(
-            {key: value for key, value in line.items() if value}, ensure_ascii=False, separators=(",", ":")
-        )
-        for line in (heading, *memories, *_lines(conversation.messages))
+        json.dumps({key: value for key, value in line.items() if value}, ensure_ascii=False, separators=(",", ":"))
+        for line in lines
     )
 
 
