@@ -1,11 +1,20 @@
 """The stages of the bridges."""
 
+from memory_assets.bridges.letta import letta_bridge
+from memory_assets.bridges.mem0 import mem0_bridge
+from memory_assets.bridges.reconcile import Bridge, outstanding, reconcile
 from memory_assets.stages.report import Report
-from memory_assets.store import Store
+from memory_assets.store import Store, dirty
 
 
 def refresh_bridges(store: Store) -> None:
-    pass
+    """Mark a bridge that is newly configured or behind. It calls nobody, and writes only if there is one."""
+    if bridges := _configured(store):
+        with store.read() as db:
+            behind = [name for name in bridges.keys() - dirty.assets(db) if outstanding(db, bridges[name])]
+        for name in behind:
+            with store.write() as db:
+                dirty.mark(db, name)
 
 
 def refresh_connections(store: Store) -> None:
@@ -13,8 +22,22 @@ def refresh_connections(store: Store) -> None:
 
 
 def sync_mem0(store: Store) -> Report:
-    return Report()
+    return _sync(store, "mem0")
 
 
 def sync_letta(store: Store) -> Report:
-    return Report()
+    return _sync(store, "letta")
+
+
+def _sync(store: Store, name: str) -> Report:
+    bridge = _configured(store).get(name)
+    return reconcile(store, bridge) if bridge else Report()
+
+
+def _configured(store: Store) -> dict[str, Bridge]:
+    settings = store.settings
+    bridges = (
+        settings.mem0 and mem0_bridge(store.home, settings.mem0),
+        settings.letta and letta_bridge(settings.letta),
+    )
+    return {bridge.name: bridge for bridge in bridges if bridge}
