@@ -1,0 +1,174 @@
+"""The turns that bear on a task, found by their words and files alone, so that no index is needed."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_assets.retrieval.terms import matches
+from memory_assets.stages.passages import json_list
+from memory_assets.store import Row, Session
+
+TURNS_PER_SESSION = 4
+MIN_RELEVANCE = 0.15
+
+# What a word counts for, by where it stands.
+IN_PROMPT, IN_LABELS, IN_REPLY = 1.0, 0.8, 0.5
+FADE = 0.8
+"""Each later turn that does not repeat a word keeps this much of its weight, down to a half."""
+
+_MESSAGES = """
+    from events
+    where channel = 'agent' and is_current and role in ('owner', 'assistant') and source_id is not null
+"""
+
+# One row for each turn in which a word of the query occurs. Labels are the title, file names and the LLM's summary.
+_HITS = """
+    with hits as (
+        select source, thread_id as session_id, coalesce(ts, seen_at) as ts,
+            case role when 'owner' then {in_prompt} else {in_reply} end as weight, {in_text} as found
+        {messages}
+        union all
+        select source, thread_id, ts, {in_labels}, {in_label}
+        from (
+            select source, thread_id, min(coalesce(ts, seen_at)) as ts, title as label {messages} group by all
+            union all
+            select source, thread_id, coalesce(ts, seen_at), array_to_string(
+                list_transform(turn ->> '$.files[*].path', lambda path: replace(path, coalesce(cwd, ''), '')), ' ')
+            {messages} and role = 'assistant'
+            union all
+            select source, session_id, ts, summary from checkpoints
+        )
+        where label <> ''
+    ),
+    terms as (
+        select source, session_id, ts, weight, unnest(found) as is_found, generate_subscripts(found, 1) - 1 as term
+        from hits where list_bool_or(found)
+    )
+    select t.source, t.session_id, c.turn, t.term, max(t.weight)::double as weight
+    from (from terms where is_found) as t
+    asof join (select source, session_id, turn, ts from checkpoints) as c
+        on c.source = t.source and c.session_id = t.session_id and t.ts <= c.ts
+    group by all
+"""
+
+# A rare word counts for more than a common one. Only the sessions that could rank best leave the database.
+_BEST_SESSIONS = """
+    with turn_hits as materialized ({hits}),
+    session_hits as (select source, session_id, term, max(weight) as weight from turn_hits group by all),
+    rarity as (select term, count(*) as sessions from session_hits group by term),
+    by_words as (
+        select source, session_id, sum(weight * ln(2 + $total / sessions)) / ($terms * ln(2 + $total)) as promise
+        from session_hits join rarity using (term) group by all
+    ),
+    by_files as (
+        select source, session_id, count(distinct wanted) / greatest(len($files::text[]), 1) as promise
+        from (select source, session_id, unnest(files).path as path from checkpoints where len($files::text[]) > 0)
+        join (select unnest($files::text[]) as wanted) on contains('/' || replace(path, '\\', '/') || '/', wanted)
+        group by all
+    ),
+    chosen as (
+        select source, session_id
+        from (select source, session_id, sum(promise) as promise from (from by_words union all from by_files) group by all)
+        join checkpoints as c using (source, session_id)
+        join events as e on e.id = c.event_id
+        where c.is_last and ($workspace::text is null or e.workspace = $workspace)
+        order by promise desc, c.ts desc, session_id limit $limit
+    )
+    select source, session_id, turn, term, weight, sessions
+    from chosen left join turn_hits using (source, session_id) left join rarity using (term)
+"""
+
+
+class Relevant(NamedTuple):
+    row: Row
+    relevance: float
+
+
+def relevant_turns(
+    db: Session, terms: list[str], files: Sequence[str], workspace: str | None, sessions: int
+) -> list[list[Relevant]]:
+    """For each of the most promising sessions, its few most relevant turns and its last."""
+    total = db.value("select count(*) from checkpoints where is_last")
+    wanted = [_as_segments(path) for path in files]
+    in_text, parameters = matches("text", terms)
+    hits = _HITS.format(
+        messages=_MESSAGES,
+        in_text=in_text,
+        in_label=matches("label", terms)[0],
+        in_prompt=IN_PROMPT,
+        in_labels=IN_LABELS,
+        in_reply=IN_REPLY,
+    )
+    found = db.rows(
+        _BEST_SESSIONS.format(hits=hits),
+        **parameters,
+        total=total,
+        terms=len(terms),
+        files=wanted,
+        workspace=workspace,
+        limit=sessions,
+    )
+    # A word that no session holds cannot tell sessions apart, but it does show that none is a full match.
+    rarity = [math.log(2 + total) / 2] * len(terms)
+    weights: dict[tuple[str, str], dict[int, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
+    for hit in found:
+        by_turn = weights[hit["source"], hit["session_id"]]
+        if hit["term"] is not None:
+            by_turn[hit["turn"]][hit["term"]] = hit["weight"]
+            rarity[hit["term"]] = math.log(2 + total / hit["sessions"])
+    turns = defaultdict(list)
+    for row in db.rows(
+        """select source, session_id, turn, event_id, is_last, quality,
+               case when $by_files then list_transform(files, lambda file: file.path) end as paths
+           from checkpoints where session_id in (select unnest($ids::json::text[])) order by turn""",
+        ids=json_list(session for _, session in weights),
+        by_files=bool(wanted),
+    ):
+        turns[row["source"], row["session_id"]].append(row)
+    return _with_details(db, [_shortlist(list(_scored(turns[key], weights[key], rarity, wanted))) for key in weights])
+
+
+def _scored(
+    turns: list[Row], weights: dict[int, dict[int, float]], rarity: list[float], wanted: list[str]
+) -> Iterator[Relevant]:
+    best, recent = [0.0] * len(rarity), [0.0] * len(rarity)
+    for row in turns:
+        recent = [max(old * FADE, weights[row["turn"]].get(term, 0)) for term, old in enumerate(recent)]
+        best = list(map(max, best, recent))
+        shares = []
+        if rarity:
+            held = sum(rare * max(now, ever / 2) for rare, now, ever in zip(rarity, recent, best, strict=True))
+            shares.append(held / sum(rarity))
+        if wanted:
+            paths = [f"/{path}/".replace("\\", "/") for path in row["paths"]]
+            shares.append(sum(any(name in path for path in paths) for name in wanted) / len(wanted))
+        yield Relevant(row, sum(shares) / len(shares))
+
+
+def _shortlist(turns: list[Relevant]) -> list[Relevant]:
+    ranked = sorted(turns, key=lambda t: (t.relevance * (1 + t.row["quality"]), t.row["turn"]), reverse=True)
+    kept = (t for place, t in enumerate(ranked) if place < TURNS_PER_SESSION or t.row["is_last"])
+    return [turn for turn in kept if turn.relevance >= MIN_RELEVANCE]
+
+
+def _with_details(db: Session, sessions: list[list[Relevant]]) -> list[list[Relevant]]:
+    rows = db.rows(
+        """with spans as (
+               select source, session_id, max(turn) as turns, min(ts) as began_at, arg_min(cwd, turn) as first_cwd
+               from checkpoints group by all)
+           select c.*, s.turns, s.began_at, s.first_cwd, e.title, e.workspace, e.locator, e.path, e.source_id
+           from checkpoints as c join spans as s using (source, session_id) join events as e on e.id = c.event_id
+           where c.event_id in (select unnest($ids::json::text[]))""",
+        ids=json_list(turn.row["event_id"] for turns in sessions for turn in turns),
+    )
+    details = {row["event_id"]: row for row in rows}
+    return [[turn._replace(row=details[turn.row["event_id"]]) for turn in turns] for turns in sessions if turns]
+
+
+def _as_segments(path: str) -> str:
+    """`src/net` matches that file or folder at any depth, but not `src/network`."""
+    typed = Path(path)
+    whole = typed.expanduser().resolve() if path.startswith(("~/", "..")) or not typed.parts else typed
+    return f"/{whole.as_posix().strip('/')}/"
