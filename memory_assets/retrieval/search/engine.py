@@ -1,5 +1,6 @@
 """A search from end to end. LanceDB is imported only once there is an index to read."""
 
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from memory_assets.errors import InvalidInputError, UnavailableError
@@ -10,10 +11,10 @@ from memory_assets.store.index import folder
 from memory_assets.store.session import Row
 
 if TYPE_CHECKING:
+    from memory_assets.embedding import Vectors
     from memory_assets.retrieval.search.ranking import Weights
 
 MAX_HITS = 1000
-_ATTEMPTS = 3
 
 
 def search(
@@ -24,16 +25,16 @@ def search(
         raise InvalidInputError(f"A search cannot return {k} hits.", f"Ask for 1 to {MAX_HITS}.")
     filters = filters or Filters()
     query = query.encode(errors="replace").decode()
-    # A sync may clear away the files under a search, so only a failure that repeats means damage.
-    for _ in range(_ATTEMPTS):
-        if (state := folder.state(store.home)) is None or not folder.has_table(store.home, folder.PASSAGES):
-            return _without_index(store, query, state)
-        try:
-            return _search(store, state, query, k, filters, weights)
-        except folder.DamagedIndexError as error:
-            failure = error
+    # A writer may clear away the files under a search, so only a failure with none about is damage.
+    for writers_held_off in (nullcontext(), nullcontext(), store.lock("index")):
+        with writers_held_off:
+            state = folder.state(store.home)
+            if state is None or not folder.has_table(store.home, folder.PASSAGES):
+                return _without_index(store, query, state)
+            with suppress(folder.DamagedIndexError):
+                return _search(store, state, query, k, filters, weights)
     folder.flag_damage(store.home)
-    raise failure
+    raise folder.DamagedIndexError
 
 
 def _search(
@@ -52,13 +53,18 @@ def _search(
         query = understand(text, index, store.today())
         passages, embedded = index.counts()
         notice = _shortfall(passages, embedded, state)
-        vector = None
-        if embedded and query.words and weights.vectors and not query.exact:
+
+        def embed() -> "Vectors | None":
+            nonlocal notice
+            if not embedded or not weights.vectors or query.exact:
+                return None
             try:
-                vector = query_vector(settings, query.meaning)
+                return query_vector(settings, query.meaning)
             except UnavailableError as error:
                 notice = f"Searched by keywords only. {error}"
-        rows = ranked_rows(index, query, vector, where, k, weights) if query.words else []
+                return None
+
+        rows = ranked_rows(index, query, embed, where, k, weights) if query.words else []
     hits = tuple(as_hit(row, query.words, store.zone) for row in _still_true(store, rows, k, filters))
     return SearchResult(query=text, hits=hits, vectors_incomplete=notice is not None, notice=notice)
 

@@ -1,6 +1,8 @@
 """One query against the index: match by words and by vector, rank, and read the best."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from memory_assets.embedding import Vectors
 from memory_assets.retrieval.search import ranking
@@ -15,19 +17,18 @@ _WIDEST_POOL = 20_000
 
 
 def ranked_rows(
-    index: Reader, query: Query, vector: Vectors | None, where: str, k: int, weights: ranking.Weights
+    index: Reader, query: Query, embed: Callable[[], Vectors | None], where: str, k: int, weights: ranking.Weights
 ) -> list[Row]:
-    """Rows with a `score`, best first, one for each memory, message or document."""
-    words = " ".join(query.words)
-    by_words, more_words = _pool(
-        lambda where, size: index.by_words(words, query.phrases, where, size, exact=query.exact),
-        query,
-        where,
-        k,
-    )
-    by_vector: list[Match] = []
-    if vector is not None:
-        by_vector, _ = _pool(lambda where, size: index.by_vector(vector, where, size), query, where, k)
+    """Rows with a `score`, best first, one for each memory, message or document.
+
+    The keywords are looked up while `embed` computes the query's vector.
+    """
+    find_words = partial(index.by_words, " ".join(query.words), query.phrases, exact=query.exact)
+    with ThreadPoolExecutor(1) as beside:
+        keywords = beside.submit(_pool, find_words, query, where, k)
+        vector = embed()
+        by_vector = [] if vector is None else _pool(partial(index.by_vector, vector), query, where, k)[0]
+        by_words, more_words = keywords.result()
     matches = {match.key: match for match in by_vector if match.score > ranking.UNRELATED}
     by_vector = list(matches.values())
     matches |= {match.key: match for match in by_words}

@@ -93,9 +93,9 @@ def merit(row: Row, query: Query, weights: Weights) -> float:
     verbatim = sum(_stands_in(literal, content) for literal in query.literals) / (len(query.literals) or 1)
     return (
         weights.length * length
-        + weights.author * (row["named"] and row["author"] in query.authors)
+        + weights.author * bool(row["named"] and row["author"] in query.authors)
         + weights.verbatim * verbatim
-        + weights.memory * (row["kind"] == "memory")
+        + weights.memory * bool(row["kind"] == "memory")
     )
 
 

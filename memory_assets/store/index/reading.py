@@ -4,11 +4,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import lancedb
 import numpy as np
-from lancedb.query import BooleanQuery, FullTextQuery, LanceQueryBuilder, MatchQuery, Occur, PhraseQuery
+from lancedb.query import (
+    BooleanQuery,
+    FullTextQuery,
+    LanceFtsQueryBuilder,
+    LanceQueryBuilder,
+    LanceVectorQueryBuilder,
+    MatchQuery,
+    Occur,
+    PhraseQuery,
+)
 from lancedb.table import Table
 from numpy.typing import NDArray
 
@@ -47,9 +56,9 @@ class Reader:
     ) -> list[Match]:
         """The best by BM25. `exact` asks for all of the phrases; otherwise each adds to the score."""
         occur = Occur.MUST if exact else Occur.SHOULD
-        query: FullTextQuery = MatchQuery(words, "content")
+        query = _any_of(words)
         if phrases:
-            wanted = [(occur, PhraseQuery(phrase, "content")) for phrase in phrases]
+            wanted = [(occur, _in_order(phrase)) for phrase in phrases]
             query = BooleanQuery([(Occur.SHOULD, query), *wanted])
         return _matches(self._passages.search(query), "_score", where, limit)
 
@@ -57,7 +66,7 @@ class Reader:
         """The nearest, scored by cosine similarity."""
         if self._vectors is None or self._vectors.schema.field("vector").type.list_size != len(vector):
             return []
-        query = self._vectors.search(vector).distance_type("dot")
+        query = cast("LanceVectorQueryBuilder", self._vectors.search(vector)).distance_type("dot")
         found = _matches(query.nprobes(_PROBES), "_distance", where, limit)
         if len(found) < limit and self._vectors.count_rows() >= tables.VECTOR_INDEX_FROM:
             # A narrow filter left too few in the nearest clusters, so read on through the others.
@@ -81,8 +90,7 @@ class Reader:
         return {row["values"]: row["counts"] for row in names.drop_null().value_counts().to_pylist()}
 
     def mentions(self, word: str) -> int:
-        count: int = self._passages.search(MatchQuery(word, "content")).count_rows()
-        return count
+        return cast("LanceFtsQueryBuilder", self._passages.search(_any_of(word))).count_rows()
 
 
 @contextmanager
@@ -96,6 +104,14 @@ def reader(home: Home, state: folder.State, model: str) -> Iterator[Reader]:
 def tokens(text: str) -> list[str]:
     """The words of a text as the index cuts it, unstemmed."""
     return [token.text for token in lancedb.tokenize(text, **TOKENIZER, stem=False)]
+
+
+def _any_of(words: str) -> FullTextQuery:
+    return MatchQuery(words, "content")  # type: ignore[call-arg]  # mypy misses these classes' defaults.
+
+
+def _in_order(words: str) -> FullTextQuery:
+    return PhraseQuery(words, "content")  # type: ignore[call-arg]
 
 
 def _matches(query: LanceQueryBuilder, score: str, where: str, limit: int) -> list[Match]:

@@ -40,7 +40,8 @@ PASSAGE = pa.schema(
         ("title", pa.string()),
         ("ts", pa.timestamp("us", "UTC")),
         ("named", pa.bool_()),  # Whether a query may name its author: a person, not an assistant or a tool.
-        ("content", pa.string()),  # The passage, then further words to find it by.
+        # The passage, then further words to find it by. Uncompressed, so that `grep` can check a purge.
+        pa.field("content", pa.string(), metadata={"lance-encoding:compression": "none"}),
         ("size", pa.int32()),  # The length of the passage itself.
         ("digest", pa.uint64()),
     ]

@@ -1,6 +1,7 @@
 """Changes to the index. The caller holds the lock `index`."""
 
 import shutil
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -171,12 +172,15 @@ def _optimize(table: Table) -> None:
 
 
 def _scrub(table: Table) -> None:
-    table.optimize(
-        cleanup_older_than=timedelta(0),
-        delete_unverified=True,
-        compaction_options={
-            "target_rows_per_fragment": _FRAGMENT_ROWS,
-            "materialize_deletions": True,
-            "materialize_deletions_threshold": 0.0,
-        },
-    )
+    with warnings.catch_warnings():
+        # It warns of writers, whom the lock keeps out, and of readers, who try again.
+        warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
+        table.optimize(
+            cleanup_older_than=timedelta(0),
+            delete_unverified=True,
+            compaction_options={
+                "target_rows_per_fragment": _FRAGMENT_ROWS,
+                "materialize_deletions": True,
+                "materialize_deletions_threshold": 0.0,
+            },
+        )
