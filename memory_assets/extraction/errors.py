@@ -23,6 +23,10 @@ class LLMError(ExtractionError):
         self.retry_after = retry_after
 
 
+class UnreachableError(LLMError):
+    """No connection was made, so the failure says nothing about the text."""
+
+
 class RateLimitError(LLMError):
     """The provider asked for fewer requests, for `retry_after` seconds if it said how long."""
 

@@ -42,7 +42,7 @@ class MemoryType:
     schema: type[BaseModel] | None = None
     """Further fields of this type, which end up in a memory's `metadata`."""
     validator: Callable[[Claim], bool] | None = None
-    """Drops a claim by returning False or raising ValueError."""
+    """Drops a claim by returning False or by raising."""
     chunk_kind: ChunkKind = "thread"
     category: Category = "fact"
     """Used when the model names none."""

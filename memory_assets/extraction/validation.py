@@ -110,8 +110,8 @@ def _conforming(claim: Claim, kind: MemoryType) -> Claim:
         claim = claim.model_copy(update={"metadata": others | details})
     try:
         accepted = not kind.validator or kind.validator(claim) is not False
-    except ValueError:
-        accepted = False
+    except Exception as error:
+        raise ValidationError(f"The type's validator raised {type(error).__name__}.") from error
     if not accepted:
         raise ValidationError("The type's validator refused it.")
     return claim

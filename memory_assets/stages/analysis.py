@@ -9,7 +9,7 @@ from functools import cached_property
 
 from memory_assets.errors import NotFoundError, UnavailableError
 from memory_assets.extraction.engines import Classifier, Engine, analyse, open_engine
-from memory_assets.extraction.errors import ConfigurationError, ExtractionError, LLMError, RateLimitError
+from memory_assets.extraction.errors import ConfigurationError, ExtractionError, RateLimitError, UnreachableError
 from memory_assets.extraction.memory_types import ChunkKind, MemoryType
 from memory_assets.extraction.models import Findings, Usage
 from memory_assets.extraction.profiles import Profile
@@ -21,8 +21,9 @@ from memory_assets.stages.runs import find_results, run_id, run_rows, save_runs
 from memory_assets.store.database import Store
 from memory_assets.store.session import Row
 
-OUTAGE = 3
-"""After this many calls in a row that could not reach the model, the rest wait for the next sync."""
+OUTAGE = 5
+"""After this many failures in a row, the other chunks wait for the next sync."""
+REMEMBERED_FAILURES = 200
 LOCAL_BATCH = 100
 
 
@@ -118,8 +119,11 @@ class Caller:
         self._report = report
         self._dagster_run_id = dagster_run_id
         self._halted: set[Engine] = set()
-        self._unreachable = 0
+        self._failures = 0
         self._lock = threading.Lock()
+        with self._store.read() as db:
+            self._failed_before = (db.get_meta("failed_chunks") or "").split()
+        self._failed_now: list[str] = []
 
     def complete(self, page: Page) -> Iterator[None]:
         """Yields as each call ends, so that progress is reported from the caller's thread."""
@@ -137,6 +141,10 @@ class Caller:
         finally:
             # After Ctrl-C no new call starts, and those under way are still saved by their own threads.
             pool.shutdown(cancel_futures=True)
+        if self._failed_now:
+            with self._store.write() as db:
+                failed = [*self._failed_before, *self._failed_now]
+                db.set_meta("failed_chunks", " ".join(failed[-REMEMBERED_FAILURES:]))
 
     def _pay(self, page: Page, job: Job) -> None:
         if job.engine in self._halted:
@@ -173,16 +181,21 @@ class Caller:
 
     def _count(self, findings: Findings) -> None:
         with self._lock:
-            self._unreachable = 0 if findings.usage.calls else self._unreachable
+            self._failures = 0 if findings.usage.calls else self._failures
             self._report.counts.update(
                 chunks_extracted=1, dropped=len(findings.dropped), truncated=int(findings.truncated)
             )
 
     def _note(self, job: Job, error: ExtractionError | UnavailableError) -> None:
         with self._lock:
-            self._unreachable += isinstance(error, LLMError) and error.transient
             hopeless = isinstance(error, UnavailableError | ConfigurationError | RateLimitError)
+            if isinstance(error, UnreachableError):
+                self._failures += 1
+            elif not hopeless and job.passage.chunk_id not in self._failed_before:
+                # A chunk that failed before is no sign of an outage, or a few would hold up all behind them.
+                self._failures += 1
+                self._failed_now.append(job.passage.chunk_id)
             if job.engine not in self._halted:
                 self._report.waiting = str(error)
-            if hopeless or self._unreachable >= OUTAGE:
+            if hopeless or self._failures >= OUTAGE:
                 self._halted.add(job.engine)

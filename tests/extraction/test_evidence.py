@@ -84,6 +84,12 @@ def test_an_ambiguous_name_keeps_its_readings():
     assert [m.entities[0].readings for m in result.memories] == [("a hospital", "a city")] * 2
 
 
+@pytest.mark.parametrize("name", ["Acme", {"name": "Acme", "kind": "Organization", "readings": None}, {"name": "Acme"}])
+def test_a_name_in_another_shape_is_still_flagged(name):
+    result = extract(claim("I work at Acme", entities=[name]), message(text="I work at Acme"))
+    assert [entity.name for entity in result.memories[0].entities] == ["Acme"]
+
+
 @settings(max_examples=60, deadline=None, database=None)
 @given(st.text(min_size=8), st.data())
 def test_any_kept_quote_stands_verbatim_at_its_offset(text, data):

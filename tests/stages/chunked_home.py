@@ -66,6 +66,12 @@ class ChunkedHome:
         self.chunk(part, day=day)
         return part
 
+    def hives(self, count):
+        """So many chunks that all differ."""
+        with self.store.write():
+            for n in range(count):
+                self.say(f"I have {n} hives.")
+
     def daily_chunk(self, *parts):
         self._insert("daily_chunks", id="d", day=DAY, event_ids=[part["event_id"] for part in parts], channels=[])
 

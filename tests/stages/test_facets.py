@@ -164,32 +164,36 @@ def test_a_failed_chunk_keeps_its_facets_and_is_retried(home, server):
     assert (run(home).deferred, len(quotes(home)), len(server.requests)) == (set(), 3, 4)
 
 
-@pytest.mark.parametrize(("fault", "calls"), [(Fault(401), 1), (Fault(429), 1), (Fault(503), 3), ("not JSON", 5)])
+@pytest.mark.parametrize(("fault", "calls"), [(Fault(401), 1), (Fault(429), 1), (Fault(503), 5), ("not JSON", 5)])
 def test_a_provider_that_is_down_is_not_asked_about_every_chunk(home, server, fault, calls):
-    for n in range(5):
-        home.say(f"I have {n} hives.")
+    home.hives(7)
     server.default = fault
     report = run(home)
-    assert (len(server.requests), report.counts["chunks_waiting"]) == (calls, 5)
+    assert (len(server.requests), report.counts["chunks_waiting"]) == (calls, 7)
     assert (
         estimate(home.store, [DAY]).tokens_spent_today == report.counts["input_tokens"] + report.counts["output_tokens"]
     )
+
+
+def test_chunks_that_always_fail_do_not_hold_up_those_behind_them(home, server):
+    home.hives(6)
+    home.say(BEES)
+    server.default = lambda request: Fault(500) if "hives" in request.user else quote_every_line(request)
+    assert [run(home).rows for _ in range(2)] == [{}, {DAY: 1}]
 
 
 def test_finished_calls_survive_an_interruption(home, server):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    for n in range(4):
-        home.say(f"I have {n} hives.")
+    home.hives(4)
     with listening(interrupt), pytest.raises(KeyboardInterrupt):
         run(home)
     assert (run(home).rows, len(server.requests)) == ({DAY: 4}, 4)
 
 
 def test_the_estimate_predicts_the_run_and_the_cap_stops_it_until_tomorrow(home, server, monkeypatch):
-    for n in range(3):
-        home.say(f"I have {n} hives.")
+    home.hives(3)
     planned = estimate(home.store, [DAY])
     assert (planned.calls, server.requests) == (3, [])
     server.configure(home.store.home.path, daily_token_cap=planned.input_tokens * 5 // 6)

@@ -9,7 +9,13 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from memory_assets.extraction.errors import ConfigurationError, ExtractionError, LLMError, RateLimitError
+from memory_assets.extraction.errors import (
+    ConfigurationError,
+    ExtractionError,
+    LLMError,
+    RateLimitError,
+    UnreachableError,
+)
 from memory_assets.extraction.profiles import Profile
 
 TOOL_NAME = "record"
@@ -69,7 +75,9 @@ class Endpoint:
     def unreachable(self, *, timed_out: bool) -> LLMError:
         if timed_out:
             return LLMError(f"{self._host} did not answer in time.", "Raise timeout_seconds.", transient=True)
-        return LLMError(f"{self._host} could not be reached.", "Check the network and base_url.", transient=True)
+        return UnreachableError(
+            f"{self._host} could not be reached.", "Check the network and base_url.", transient=True
+        )
 
     def garbled(self) -> LLMError:
         return LLMError(f"{self._host} did not answer as its API should.", "Check base_url.", transient=True)

@@ -17,6 +17,10 @@ _TEXT = {"type": "string"}
 _NUMBER = {"type": "number"}
 _INTEGER = {"type": "integer"}
 _NULL = {"type": "null"}
+_KINDS: dict[str, EntityKind] = {kind: kind for kind in get_args(EntityKind)} | {
+    "organization": "organisation",
+    "location": "place",
+}
 
 
 def reply_schema(types: Sequence[MemoryType]) -> JsonSchema:
@@ -89,10 +93,7 @@ def _claim(item: dict[str, Any], kind: MemoryType, conversation: Conversation) -
     expires = None
     with suppress(ValueError):
         expires = date.fromisoformat(str(item.get("expires"))[:10])
-    entities = []
-    for entity in item["entities"] if isinstance(item.get("entities"), list) else ():
-        with suppress(pydantic.ValidationError):
-            entities.append(Entity.model_validate(entity))
+    named = item.get("entities") or []
     category, hint, details = item.get("category"), item.get("scope_hint"), item.get("details")
     return Claim.model_validate(
         {field: item.get(field) for field in ("quote", "memory_entry", "confidence")}
@@ -102,10 +103,24 @@ def _claim(item: dict[str, Any], kind: MemoryType, conversation: Conversation) -
             "reasoning": item.get("reasoning") or "",
             "category": category if category in get_args(Category) else kind.category,
             "scope_hint": hint if hint in get_args(ScopeHint) else None,
-            "entities": [entity for entity in entities if entity.name.strip()],
+            "entities": list(filter(None, map(_entity, named if isinstance(named, list) else [named]))),
             "expires": expires,
             "metadata": details if kind.schema and isinstance(details, dict) else {},
         }
+    )
+
+
+def _entity(item: object) -> Entity | None:
+    """A name gets its claim reviewed, so one of no known kind is kept, as a name that could be anything."""
+    fields = item if isinstance(item, dict) else {"name": item}
+    name, readings = fields.get("name"), fields.get("readings")
+    if not isinstance(name, str) or not name.strip():
+        return None
+    kind = _KINDS.get(str(fields.get("kind")).lower())
+    if not kind:
+        return Entity(name=name.strip(), kind="person", readings=("a person", "a place", "an organisation"))
+    return Entity(
+        name=name.strip(), kind=kind, readings=tuple(map(str, readings)) if isinstance(readings, list) else ()
     )
 
 
