@@ -21,7 +21,6 @@ HEADERS = {
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
         "manifest-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
-    "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -50,6 +49,7 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
+                headers["Cache-Control"] = "no-cache" if _is_public(scope["path"]) else "no-store"
             await send(message)
 
         answer = self._intercept(Request(scope)) or self._app
@@ -64,7 +64,7 @@ class Guard:
         if "origin" in headers and not self._is_own_origin(headers["origin"], headers["host"]):
             return refuse(request, 403, "The request comes from another site.", "Use the app's own pages.")
         reads = request.method in ("GET", "HEAD")
-        if reads and (path.startswith("/static/") or path == "/service-worker.js"):
+        if reads and _is_public(path):
             return None
         if reads and not path.startswith("/v1/") and _same(request.query_params.get("token", ""), self._token):
             return self._sign_in(request)
@@ -91,6 +91,11 @@ class Guard:
         secure = request.scope["scheme"] == "https"
         response.set_cookie(self._cookie_name, self._cookie, COOKIE_SECONDS, httponly=True, secure=secure)
         return response
+
+
+def _is_public(path: str) -> bool:
+    """The app's own files, which hold nothing of the owner's."""
+    return path.startswith("/static/") or path == "/service-worker.js"
 
 
 def _limited(receive: Receive) -> Receive:

@@ -1,12 +1,101 @@
-"""Templates. Everything put into one is escaped."""
+"""Templates, and the ways they word things. Everything put into one is escaped."""
 
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, time
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import jinja2
+from jinja2.runtime import Context
+from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-_templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
+from memory_assets.web.context import Served
+
+_TYPES = {
+    "self_preference": "preference",
+    "self_correction": "correction",
+    "self_knowledge": "knowledge",
+    "relationship_context": "relationship",
+    "workspace_convention": "convention",
+}
+_CONTEXT_CHARACTERS = 150
 
 
 def render(template: str, /, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(values))
+    # An argument can hold half a surrogate pair, which UTF-8 cannot.
+    return HTMLResponse(_templates.get_template(template).render(values).encode(errors="replace"))
+
+
+def render_page(request: Request, template: str, /, **values: object) -> HTMLResponse:
+    app: Served = request.app.state.served
+
+    def link(**changes: object) -> str:
+        """This page's address with some parameters changed."""
+        query = {name: value for name, value in {**request.query_params, **changes}.items() if value}
+        return quote(request.scope["path"]) + (f"?{urlencode(query)}" if query else "")
+
+    dagster = f"http://127.0.0.1:{app.dagster_port or app.memory.settings.server.dagster_port}"
+    return render(template, link=link, zone=app.memory.zone, dagster=dagster, **values)
+
+
+def type_name(type_: str) -> str:
+    return _TYPES.get(type_, type_.replace("_", " ")).capitalize()
+
+
+def counted(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def short_locator(locator: str) -> str:
+    """The file and its folder, which is enough to recognise a note by."""
+    parts = locator.split("/")
+    return "/".join(parts[-2:]) if locator.startswith("/") else locator
+
+
+def in_context(context: str, quoted: str) -> tuple[str, str, str]:
+    """A few words before the quote, the quote, and a few words after it."""
+    before, found, after = context.partition(quoted) if quoted else ("", "", "")
+    if not found:
+        return "", quoted, ""
+    if len(before) > _CONTEXT_CHARACTERS:
+        before = "…" + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
+    if len(after) > _CONTEXT_CHARACTERS:
+        after = after[:_CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "…"
+    return before.lstrip(), quoted, after.rstrip()
+
+
+def highlighted(text: str, ranges: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+    position = 0
+    for start, end in ranges:
+        yield text[position:start], False
+        yield text[max(start, position) : end], True
+        position = max(position, end)
+    yield text[position:], False
+
+
+@jinja2.pass_context
+def day(context: Context, moment: date) -> str:
+    # Midnight in UTC is how a bare date is stored, and moving it to another zone would change the day.
+    if isinstance(moment, datetime) and moment.astimezone(UTC).time() != time.min:
+        moment = moment.astimezone(context["zone"])
+    return f"{moment.day} {moment:%b %Y}"
+
+
+@jinja2.pass_context
+def clock(context: Context, moment: datetime) -> str:
+    return f"{moment.astimezone(context['zone']):%H:%M}"
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {
+    function.__name__: function for function in (type_name, counted, short_locator, in_context, highlighted, day, clock)
+}
+_templates.filters |= {"number": "{:,}".format, "percent": lambda share: f"{int(share * 100 + 1e-6)}%"}

@@ -16,6 +16,7 @@ from memory_assets.web.publisher import Publisher
 from memory_assets.web.token import load_token
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
+_STOP_SECONDS = 10
 
 
 @contextmanager
@@ -33,9 +34,15 @@ def listening(app: ASGIApp, host: str, port: int) -> Iterator[str]:
     """Answer requests from a thread during a `with` block, and give the address. Port 0 picks a free one."""
     # No access log: addresses hold the token and the owner's searches.
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=10
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_STOP_SECONDS,
     )
     server = uvicorn.Server(config)
+    earlier = set(threading.enumerate())
     with _bind(host, port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
         thread.start()
@@ -49,6 +56,10 @@ def listening(app: ASGIApp, host: str, port: int) -> Iterator[str]:
         finally:
             server.should_exit = True
             thread.join()
+            # Each worker closes its DuckDB connection as it ends, which aborts an interpreter that is exiting.
+            for worker in set(threading.enumerate()) - earlier:
+                if worker.name.startswith("AnyIO"):
+                    worker.join(_STOP_SECONDS)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -1,0 +1,37 @@
+"""Memories, provenance, the audit trail and sources."""
+
+from fastapi import APIRouter, Request, Response
+
+from memory_assets.review.audit import Actor
+from memory_assets.review.posted import SOURCE_ID
+from memory_assets.web.context import App, Offset
+from memory_assets.web.rendering import render_page
+
+router = APIRouter()
+
+MEMORIES_SHOWN = 200
+BATCHES_SHOWN = 50
+
+
+@router.get("/memories")
+def memories(app: App, request: Request, scope: str = "", offset: Offset = 0) -> Response:
+    page = app.memory.memory_page(scope, limit=MEMORIES_SHOWN + 1, offset=offset)
+    return render_page(request, "memories.html", page=page, scope=scope, offset=offset, size=MEMORIES_SHOWN)
+
+
+@router.get("/memories/{id}")
+def provenance(app: App, request: Request, id: str) -> Response:
+    return render_page(request, "provenance.html", why=app.memory.why(id), scopes=app.memory.scopes())
+
+
+@router.get("/audit")
+def audit(app: App, request: Request, actor: Actor | None = None, offset: Offset = 0) -> Response:
+    batches = app.memory.audit_trail(actor, limit=BATCHES_SHOWN + 1, offset=offset)
+    return render_page(request, "audit.html", batches=batches, actor=actor, offset=offset, size=BATCHES_SHOWN)
+
+
+@router.get("/sources")
+def sources(app: App, request: Request) -> Response:
+    memory = app.memory
+    values = {"sources": memory.sources(), "status": memory.status(), "activity": memory.activity()}
+    return render_page(request, "sources.html", posted_id=SOURCE_ID, **values)

@@ -1,0 +1,88 @@
+"""Memories, their provenance, the audit trail, and events from other programs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel
+
+from memory_assets.api.inspecting import Status
+from memory_assets.api.sources import SourceStatus
+from memory_assets.errors import InvalidInputError
+from memory_assets.review.audit import Actor, Batch
+from memory_assets.review.candidates import ApprovedMemory
+from memory_assets.review.decisions import Outcome
+from memory_assets.review.posted import Receipt
+from memory_assets.review.provenance import Provenance
+from memory_assets.web.context import App, FromQuery, Limit, Offset, Parameters
+from memory_assets.web.rest.queue import IfMatch, Statement, versions
+
+router = APIRouter(tags=["Memories and sources"])
+
+_EVENT = {"ts": "2026-03-14T09:30:00Z", "role": "owner", "channel": "note", "text": "I work from Lisbon on Fridays."}
+
+
+class Memories(BaseModel):
+    memories: list[ApprovedMemory]
+
+
+class Auditing(Parameters):
+    actor: Actor | None = None
+    limit: Limit = 50
+    offset: Offset = 0
+
+
+class Trail(BaseModel):
+    batches: list[Batch]
+
+
+class Sources(BaseModel):
+    sources: list[SourceStatus]
+
+
+@router.get("/memories")
+def list_memories(app: App, scope: str | None = None) -> Memories:
+    """Approved and current memories, private ones included."""
+    return Memories(memories=app.memory.memories(scope))
+
+
+@router.post("/memories")
+def remember(app: App, statement: Statement) -> Outcome:
+    """Add a memory that the owner typed, approved at once. A program's own claims belong in the queue."""
+    return app.acknowledge(app.memory.remember(statement.text, scope=statement.scope, type=statement.type))
+
+
+@router.get("/memories/{id}/provenance")
+def provenance(app: App, id: str) -> Provenance:
+    """The chain from a memory or candidate to its decisions, extraction and quotes."""
+    return app.memory.why(id)
+
+
+@router.post("/memories/{id}/forget")
+def forget(app: App, id: str, if_match: IfMatch = None) -> Outcome:
+    return app.acknowledge(app.memory.forget(id, versions=versions(app, id, if_match)))
+
+
+@router.get("/decisions")
+def audit_trail(app: App, asked: FromQuery[Auditing]) -> Trail:
+    """Batches of decisions, newest first."""
+    return Trail(batches=app.memory.audit_trail(asked.actor, limit=asked.limit, offset=asked.offset))
+
+
+@router.post("/events")
+def add_events(app: App, events: Annotated[dict[str, Any] | list[Any], Body(examples=[_EVENT])]) -> Receipt:
+    """Store one event in the `jsonl` format, or an array of them. A bad record costs only itself."""
+    records = events if isinstance(events, list) else [events]
+    receipt = app.memory.add_events(records)
+    if records and len(receipt.refused) == len(records):
+        raise InvalidInputError(f"No event is valid. {receipt.refused[0].error}", receipt.refused[0].remedy)
+    return receipt
+
+
+@router.get("/sources")
+def list_sources(app: App) -> Sources:
+    return Sources(sources=app.memory.sources())
+
+
+@router.get("/status")
+def status(app: App) -> Status:
+    return app.memory.status()

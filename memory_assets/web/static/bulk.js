@@ -1,0 +1,73 @@
+// The preview of a bulk decision. Confirming sends back exactly the ids and versions that are ticked in it.
+
+import { call, inTurn, post } from "./requests.js";
+import { $, toast } from "./shell.js";
+
+const dialog = $("#bulk");
+const counted = (count) => `${count.toLocaleString("en")} candidate${count === 1 ? "" : "s"}`;
+
+export async function openBulk(button, onDecided) {
+  const action = button.dataset.bulk;
+  const query = JSON.parse(button.dataset.query);
+
+  async function load(problem = "") {
+    const preview = await inTurn(() => call(`/v1/memory/bulk?${new URLSearchParams({ ...query, action })}`));
+    const rows = preview.candidates.map(row);
+    const ticked = () => preview.candidates.filter((_, index) => $("input", rows[index]).checked);
+    const label = () => {
+      const count = ticked().length;
+      const textContent = `${action === "approve" ? "Approve" : "Reject"} ${counted(count)}`;
+      Object.assign($("#bulk-confirm"), { textContent, disabled: !count });
+    };
+    $("#bulk-title").textContent = button.textContent;
+    $("#bulk-note").textContent = describe(query, preview);
+    $("#bulk-confirm").className = action === "approve" ? "primary" : "primary danger";
+    $("#bulk-list").replaceChildren(rows.reduce((all, item) => (all.append(item), all), new DocumentFragment()));
+    $(".error", dialog).textContent = problem;
+    Object.assign($("form", dialog), { onchange: label, onsubmit: (event) => confirm(event, ticked()) });
+    label();
+    if (!dialog.open) dialog.showModal();
+  }
+
+  async function confirm(event, chosen) {
+    event.preventDefault();
+    $("#bulk-confirm").disabled = true;
+    const candidates = chosen.map(({ id, version }) => ({ id, version }));
+    await inTurn(async () => {
+      const outcome = await post("/v1/memory/bulk", { action, candidates });
+      dialog.close();
+      onDecided(action, outcome);
+    }).catch((error) => {
+      if ([404, 409].includes(error.status)) return load("The queue had changed, so nothing was decided. This is the list now.");
+      $(".error", dialog).textContent = error.message;
+      $("#bulk-confirm").disabled = false;
+    });
+  }
+
+  await load().catch((error) => toast(error.message, { failed: true }));
+}
+
+function describe(query, { candidates, left_out }) {
+  const percent = (share) => `${Math.round(share * 100)}%`;
+  const limits = [
+    "min_confidence" in query && `at least ${percent(query.min_confidence)} confident`,
+    "max_confidence" in query && `under ${percent(query.max_confidence)} confident`,
+    ...["source", "type", "scope", "path"].map((name) => query[name]),
+  ].filter(Boolean);
+  return [
+    `${counted(candidates.length)} in the whole queue: ${limits.join(", ")}.`,
+    left_out && `Left out for a closer look: ${left_out.toLocaleString("en")}.`,
+    candidates.length && "Untick any to keep it pending. One undo takes it all back.",
+  ].filter(Boolean).join(" ");
+}
+
+function row({ text, scope, confidence }) {
+  const make = (tag, properties, ...children) => {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  };
+  const facts = make("span", { className: "hint" }, `${scope} · ${Math.floor(confidence * 100 + 1e-6)}%`);
+  const tick = make("input", { type: "checkbox", checked: true });
+  return make("li", {}, make("label", {}, tick, make("span", { dir: "auto" }, text), facts));
+}
