@@ -75,7 +75,7 @@ def questions(file: Path, homes: Path) -> Iterator[Question]:
 def recall(asked: list[Question], weights: Weights) -> float:
     def share_found(store: Store, question: str, evidence: set[str]) -> float:
         hits = search(store, question, weights=weights).hits
-        return sum(hit.external_id in evidence for hit in hits) / len(evidence)
+        return len(evidence.intersection(hit.external_id for hit in hits)) / len(evidence)
 
     return mean(share_found(*question) for question in asked)
 

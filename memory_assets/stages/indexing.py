@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from memory_assets.config import EmbeddingSettings
 from memory_assets.embedding import Vectors, configured_embedder
 from memory_assets.errors import UnavailableError
+from memory_assets.extraction.llm.endpoint import is_loopback
 from memory_assets.models import PRIVATE_SCOPE
 from memory_assets.stages.report import Report, progress
 from memory_assets.store import dirty
@@ -212,8 +212,7 @@ def _day_of(shelf: int) -> date:
 
 
 def _is_remote(settings: EmbeddingSettings) -> bool:
-    host = urlsplit(settings.base_url or "").hostname
-    return settings.provider != "local" and host not in ("localhost", "127.0.0.1", "::1")
+    return settings.provider != "local" and not is_loopback(settings.base_url)
 
 
 def _withheld_sources(store: Store) -> tuple[str, ...]:
