@@ -1,5 +1,6 @@
 """The stages of the bridges."""
 
+from memory_assets.bridges.agents import connections, hook
 from memory_assets.bridges.letta import letta_bridge
 from memory_assets.bridges.mem0 import mem0_bridge
 from memory_assets.bridges.reconcile import Bridge, outstanding, reconcile
@@ -8,17 +9,20 @@ from memory_assets.store import Store, dirty
 
 
 def refresh_bridges(store: Store) -> None:
-    """Mark a bridge that is newly configured or behind. It calls nobody, and writes only if there is one."""
-    if bridges := _configured(store):
-        with store.read() as db:
-            behind = [name for name in bridges.keys() - dirty.assets(db) if outstanding(db, bridges[name])]
-        for name in behind:
-            with store.write() as db:
-                dirty.mark(db, name)
+    """Mark each bridge that is newly configured or behind, and try again a rule file that could not be written."""
+    bridges = _configured(store)
+    with store.read() as db:
+        behind = [name for name in bridges.keys() - dirty.assets(db) if outstanding(db, bridges[name])]
+        failed = db.get_meta(connections.WAITING)
+    for name in behind:
+        with store.write() as db:
+            dirty.mark(db, name)
+    if failed or not (store.home.path / hook.INDEX).exists():
+        refresh_connections(store)
 
 
 def refresh_connections(store: Store) -> None:
-    pass
+    connections.refresh(store)
 
 
 def sync_mem0(store: Store) -> Report:

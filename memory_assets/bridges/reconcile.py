@@ -44,7 +44,7 @@ class Bridge:
 def outstanding(db: Session, bridge: Bridge) -> dict[str, Action]:
     """What each memory still needs, withdrawals first."""
     wanted, held = _wanted(db, bridge), ledger.id_map(db, bridge.name, bridge.target)
-    changes: dict[str, Action] = {id_: "delete" for id_ in sorted(held.keys() - wanted.keys())}
+    changes: dict[str, Action] = dict.fromkeys(sorted(held.keys() - wanted.keys()), "delete")
     for id_, entry in wanted.items():
         mapped = held.get(id_, Mapped())
         if mapped.digest != entry.digest:

@@ -1,0 +1,116 @@
+"""What each tool does. The docstrings are the descriptions that an agent reads."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from memory_assets.api import Memory
+from memory_assets.bridges.agents.hook import portable
+from memory_assets.config import Home
+from memory_assets.mcp import answers
+from memory_assets.mcp.disclosure import masked_hits, shared_evidence, shared_memory
+from memory_assets.models import USER_SCOPE
+from memory_assets.retrieval.timeline import DEFAULT_BUDGET
+from memory_assets.review.scopes import resolve_scope
+from memory_assets.store import Store, registry
+from memory_assets.workspaces import workspace_key
+
+SEARCHED = 100
+FROM_ELSEWHERE = 3
+SKILLS = 3
+
+Count = Annotated[int, Field(ge=1, le=25, description="At most so many results.")]
+Folder = Annotated[str | None, Field(description="The project's absolute path, if not the server's working folder.")]
+Day = Annotated[str | None, Field(description="2026-03-14, yesterday, or a length such as 7d.")]
+Workspace = Annotated[str | None, Field(description="Only this workspace, by its name.")]
+MemoryType = Literal["fact", "self_preference", "self_correction", "self_knowledge", "workspace_convention", "decision"]
+
+
+class Tools:
+    def __init__(self, memory: Memory, agent: str, folder: Path) -> None:
+        self._memory, self._agent, self._folder = memory, agent, folder
+        self._store = Store(Home(memory.home))
+        with self._store.read() as db:
+            self._agent_scope = resolve_scope(db, f"agent:{agent}")
+
+    def recall(self, query: str = "", k: Count = 8, folder: Folder = None) -> str:
+        """Find what the owner has approved: preferences, corrections, conventions, decisions and facts, and skills.
+
+        Memories about the owner and this workspace come first. With no query, returns all that applies here.
+        """
+        scopes = [scope for scope in (USER_SCOPE, self._workspace_scope(folder), self._agent_scope) if scope]
+        if not query.strip():
+            pages = (portable(self._memory.show(scope), None) for scope in scopes)
+            return "\n\n".join(filter(None, pages)) or "The owner has approved no memory that applies here."
+        found = self._memory.search(query, SEARCHED, kinds="memory", audience="agent").hits
+        skills = self._memory.search(query, SKILLS, kinds="skill", audience="agent").hits
+        return answers.recalled(
+            here=[hit for hit in found if hit.scope in scopes][:k],
+            elsewhere=[hit for hit in found[:k] if hit.scope not in scopes][:FROM_ELSEWHERE],
+            skills=masked_hits(self._store, skills),
+        )
+
+    def why(self, id: Annotated[str, Field(description="From `<!-- memory:ID -->`; may be shortened.")]) -> str:
+        """Show when a memory was approved, and the owner's own words that it rests on."""
+        with self._store.read() as db:
+            memory = shared_memory(db, id)
+            return answers.explained(memory, shared_evidence(db, memory))
+
+    def search_history(self, query: str, k: Count = 8) -> str:
+        """Search raw conversations and notes, in the sources that the owner has opened to agents. Unreviewed."""
+        found = self._memory.search(query, k, kinds=("event", "document"), audience="agent")
+        is_open = any(source.open_to_agents for source in self._memory.sources())
+        return answers.history(masked_hits(self._store, found.hits), any_source_open=is_open)
+
+    def timeline(
+        self,
+        since: Day = None,
+        until: Day = None,
+        topic: str | None = None,
+        workspace: Workspace = None,
+        budget: Annotated[int, Field(description="At most so many characters.")] = DEFAULT_BUDGET,
+    ) -> str:
+        """What happened, day by day: by default in the past week, or with a topic in the whole history.
+
+        Approved memories always show; other text only from sources that the owner has opened to agents.
+        """
+        return self._memory.timeline(
+            since, until, topic=topic, workspace=workspace, budget=budget, audience="agent"
+        ).text
+
+    def find_checkpoint(
+        self,
+        query: Annotated[str, Field(description="The task to take up.")],
+        k: Count = 3,
+        files: Annotated[tuple[str, ...], Field(description="Files or folders that the task concerns.")] = (),
+        workspace: Workspace = None,
+    ) -> str:
+        """Find the earlier agent session that has the context for a task, and whether to fork it or start afresh."""
+        found = self._memory.checkpoints(query, k, files=files, workspace=workspace, audience="agent")
+        return answers.checkpoints(found)
+
+    def propose_memory(
+        self,
+        text: Annotated[str, Field(description="One lasting fact, in a sentence that stands by itself.")],
+        scope: Literal["user", "workspace", "agent"] = "user",
+        type: MemoryType = "fact",
+        folder: Folder = None,
+    ) -> str:
+        """Suggest something worth remembering. It becomes a memory only if the owner approves it."""
+        if scope == "workspace":
+            with self._store.write() as db:
+                registry.register_workspaces(db, [self._workspace_key(folder)])
+        scopes = {"workspace": self._workspace_scope(folder), "agent": self._agent_scope}
+        self._memory.propose(
+            text, author=self._agent, locator="MCP", scope=scopes.get(scope) or USER_SCOPE, type=type, origin="agent"
+        )
+        # Always the same words: the candidate that this joined may be pending, rejected or private.
+        return "Passed to the owner for review. It is not a memory unless they approve it."
+
+    def _workspace_key(self, folder: str | None) -> str:
+        return workspace_key(str(self._folder / (folder or ""))) or ""
+
+    def _workspace_scope(self, folder: str | None) -> str | None:
+        key = self._workspace_key(folder)
+        return next((f"workspace:{w.merged_into or w.name}" for w in self._memory.workspaces() if w.key == key), None)
