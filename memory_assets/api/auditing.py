@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from memory_assets.api.reviewing import Reviewing, Versions
+from memory_assets.api.reviewing import Ids, Reviewing, Versions
 from memory_assets.errors import NotFoundError
 from memory_assets.review import audit, candidates, decisions, overview
 from memory_assets.review.audit import Activity, Actor, Batch
@@ -12,6 +12,7 @@ from memory_assets.review.candidates import QueueFilter
 from memory_assets.review.decisions import Outcome
 from memory_assets.review.overview import BulkAction, BulkPreview, MemoryPage, QueuePage
 from memory_assets.review.scopes import resolve_scope
+from memory_assets.synthesis import revisit
 
 if TYPE_CHECKING:
     from memory_assets.review.posted import Receipt
@@ -85,3 +86,11 @@ class Auditing(Reviewing):
         from memory_assets.pipeline.stages import publish_files
 
         publish_files(self._store)
+
+    def confirm(self, ids: Ids) -> list[str]:
+        """Record that memories are still true, so that they are no longer due for another look."""
+        with self._store.write() as db:
+            confirmed = revisit.confirm(db, [ids] if isinstance(ids, str) else ids)
+        if self._publishes:
+            self.publish()
+        return confirmed

@@ -25,8 +25,8 @@ class QueuePage(Frozen):
 
 class MemoryPage(Frozen):
     memories: tuple[Candidate, ...]
-    stale: frozenset[str]
-    """The ids of those that are due for another look. They come first."""
+    stale: dict[str, str]
+    """Why each memory that is due for another look is so, by id. Those come first."""
     scopes: dict[str, int]
 
 
@@ -72,20 +72,18 @@ def card_page(db: Session, candidate: Candidate) -> QueuePage:
 
 
 def memory_page(db: Session, scope: str | None, limit: int, offset: int) -> MemoryPage:
-    stale = db.column("select id from stale_memories")
+    stale = db.pairs("select id, reason from stale_memories")
     rows = db.rows(
         """select * from memory_queue where id in (select id from memories) and scope = coalesce($scope, scope)
            order by id in (select unnest($stale::text[])) desc, scope <> 'user', scope, reviewed_at desc, id
            limit $limit offset $offset""",
         scope=scope,
-        stale=stale,
+        stale=list(stale),
         limit=limit,
         offset=offset,
     )
     counts = db.pairs("select scope, count(*) from memories group by scope")
-    return MemoryPage(
-        memories=tuple(Candidate(**row) for row in rows), stale=frozenset(stale), scopes=_every_scope(db, counts)
-    )
+    return MemoryPage(memories=tuple(Candidate(**row) for row in rows), stale=stale, scopes=_every_scope(db, counts))
 
 
 def preview(db: Session, action: BulkAction, where: QueueFilter) -> BulkPreview:

@@ -61,7 +61,10 @@ def _store(store: Store, events: Sequence[Event]) -> int:
     with store.lock("asset-raw_events", timeout=_INBOX_WAIT_SECONDS):
         intake = Intake(store)
         # With local ids, a posted event can never pass for a new version of one that came from a file.
-        rows = [intake.row(event, "jsonl", SOURCE_ID, LOCATION, local_ids=True) for event in events]
+        read = (intake.row(event, "jsonl", SOURCE_ID, LOCATION, local_ids=True) for event in events)
+        rows = [row for row in map(intake.unless_purged, read) if row]
+        if not rows:
+            return 0
         with store.write() as db:
             _register_source(store, db)
             # Replaying an old request must not make its events the newest version again.

@@ -1,5 +1,6 @@
 """Templates, and the ways they word things. Everything put into one is escaped."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -19,7 +20,9 @@ _TYPES = {
     "relationship_context": "relationship",
     "workspace_convention": "convention",
 }
-_CONTEXT_CHARACTERS = 150
+_CONTEXT_CHARACTERS = 120
+_BLANK_LINES = re.compile(r"\n(?:[ \t\r-]*\n)*")
+_UUID = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def render(template: str, /, **values: object) -> HTMLResponse:
@@ -48,16 +51,20 @@ def counted(count: int, noun: str, many: str = "") -> str:
 
 
 def short_locator(locator: str) -> str:
-    """The file and its folder, which is enough to recognise a note by."""
-    parts = locator.split("/")
-    return "/".join(parts[-2:]) if locator.startswith("/") else locator
+    """A note with its folder, or a transcript with its id cut short: enough to recognise either by."""
+    if not locator.startswith("/"):
+        return locator
+    *_, folder, name = locator.split("/")
+    return _UUID.sub(r"\1…", name) if _UUID.search(name) else f"{folder}/{name}"
 
 
 def in_context(context: str, quoted: str) -> tuple[str, str, str]:
-    """A few words before the quote, the quote, and a few words after it."""
+    """The quote with a few words on either side, from its own line and at most the two next to it."""
     before, found, after = context.partition(quoted) if quoted else ("", "", "")
     if not found:
         return "", quoted, ""
+    before = "\n".join(_BLANK_LINES.split(before)[-2:])
+    after = "\n".join(_BLANK_LINES.split(after)[:2])
     if len(before) > _CONTEXT_CHARACTERS:
         before = "…" + before[-_CONTEXT_CHARACTERS:].split(" ", 1)[-1]
     if len(after) > _CONTEXT_CHARACTERS:

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from memory_assets.bridges.ledger import BridgeChange
 from memory_assets.review.audit import Actor
 from memory_assets.review.posted import SOURCE_ID
 from memory_assets.web.context import App, Offset
@@ -11,6 +12,7 @@ router = APIRouter()
 
 MEMORIES_SHOWN = 200
 BATCHES_SHOWN = 50
+BRIDGE_CHANGES_READ = 5000
 
 
 @router.get("/memories")
@@ -21,13 +23,19 @@ def memories(app: App, request: Request, scope: str = "", offset: Offset = 0) ->
 
 @router.get("/memories/{id}")
 def provenance(app: App, request: Request, id: str) -> Response:
-    return render_page(request, "provenance.html", why=app.memory.why(id), scopes=app.memory.scopes())
+    why = app.memory.why(id)
+    bridged = app.memory.bridge_log(why.candidate.id)
+    return render_page(request, "provenance.html", why=why, bridged=bridged, scopes=app.memory.scopes())
 
 
 @router.get("/audit")
 def audit(app: App, request: Request, actor: Actor | None = None, offset: Offset = 0) -> Response:
     batches = app.memory.audit_trail(actor, limit=BATCHES_SHOWN + 1, offset=offset)
-    return render_page(request, "audit.html", batches=batches, actor=actor, offset=offset, size=BATCHES_SHOWN)
+    latest: dict[str, dict[str, BridgeChange]] = {}
+    for change in app.memory.bridge_log(limit=BRIDGE_CHANGES_READ):
+        latest.setdefault(change.memory_id, {}).setdefault(change.bridge, change)
+    values = {"batches": batches, "bridged": latest, "actor": actor, "offset": offset, "size": BATCHES_SHOWN}
+    return render_page(request, "audit.html", **values)
 
 
 @router.get("/sources")

@@ -9,7 +9,7 @@ from memory_assets.api.inspecting import Status
 from memory_assets.api.sources import SourceStatus
 from memory_assets.errors import InvalidInputError
 from memory_assets.review.audit import Actor, Batch
-from memory_assets.review.candidates import ApprovedMemory
+from memory_assets.review.candidates import ApprovedMemory, Candidate
 from memory_assets.review.decisions import Outcome
 from memory_assets.review.posted import Receipt
 from memory_assets.review.provenance import Provenance
@@ -60,6 +60,14 @@ def provenance(app: App, id: str) -> Provenance:
 @router.post("/memories/{id}/forget")
 def forget(app: App, id: str, if_match: IfMatch = None) -> Outcome:
     return app.acknowledge(app.memory.forget(id, versions=versions(app, id, if_match)))
+
+
+@router.post("/memories/{id}/confirm")
+def confirm(app: App, id: str) -> Candidate:
+    """Say that a memory is still true, so that it is no longer due for another look."""
+    app.memory.confirm([id])
+    app.on_decision()
+    return app.memory.candidate(id)
 
 
 @router.get("/decisions")

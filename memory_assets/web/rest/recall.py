@@ -3,10 +3,12 @@
 from datetime import date
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from memory_assets.retrieval.checkpoints import Checkpoint
 from memory_assets.retrieval.search import SearchResult
 from memory_assets.retrieval.search.results import Kind
+from memory_assets.retrieval.timeline import DEFAULT_BUDGET, Timeline
 from memory_assets.web.context import App, FromQuery, Parameters
 
 router = APIRouter(tags=["Recall"])
@@ -23,8 +25,40 @@ class Searching(Parameters):
     until: date | None = None
 
 
+class Looking(Parameters):
+    since: str | None = Field(None, description="A day, `yesterday`, or a length such as `7d`, the default.")
+    until: str | None = None
+    topic: str | None = Field(None, max_length=2000)
+    workspace: str | None = None
+    budget: int = Field(DEFAULT_BUDGET, le=1_000_000, description="The most characters in `text`.")
+
+
+class Resuming(Parameters):
+    q: str = Field("", max_length=2000, description="The task to take up.")
+    k: int = Field(5, ge=1, le=50)
+    files: list[str] = Field([], description="Its files or folders. Repeat the parameter, or use commas.")
+    workspace: str | None = None
+
+
+class Checkpoints(BaseModel):
+    checkpoints: list[Checkpoint]
+
+
 @router.get("/search")
 def search(app: App, asked: FromQuery[Searching]) -> SearchResult:
     """Memories, messages, documents and skills, by keyword and meaning."""
     filters = asked.model_dump(exclude={"q", "k", "kind"})
     return app.memory.search(asked.q, asked.k, kinds=asked.kind or None, **filters)
+
+
+@router.get("/timeline")
+def timeline(app: App, asked: FromQuery[Looking]) -> Timeline:
+    """What happened, by day and thread, with the memories learned then."""
+    return app.memory.timeline(**asked.model_dump())
+
+
+@router.get("/checkpoints")
+def checkpoints(app: App, asked: FromQuery[Resuming]) -> Checkpoints:
+    """The best agent sessions to fork for a task."""
+    files = [path.strip() for listed in asked.files for path in listed.split(",") if path.strip()]
+    return Checkpoints(checkpoints=app.memory.checkpoints(asked.q, asked.k, files=files, workspace=asked.workspace))

@@ -10,9 +10,10 @@ function act(send, message, { undoable = true } = {}) {
   return inTurn(async () => {
     try {
       const { batch_id, decisions } = await send();
-      if (undoable && decisions.length) batches.push(batch_id);
+      const changed = decisions?.length !== 0;
+      if (undoable && changed) batches.push(batch_id);
       await refresh();
-      toast(decisions.length ? message : "Nothing changed.", { undo: undoable && decisions.length ? undo : undefined });
+      toast(changed ? message : "Nothing changed.", { undo: undoable && changed ? undo : undefined });
     } catch (error) {
       if (error.status === 412) await refresh();
       toast(error.message, { failed: true });
@@ -64,6 +65,7 @@ const ACTIONS = {
   approve: (memory) => act(() => decide(memory, "approve"), "Approved."),
   reject: (memory) => act(() => decide(memory, "reject"), "Rejected."),
   forget: ({ id, version }) => act(() => post(`/v1/memories/${id}/forget`, undefined, version), "Forgotten."),
+  confirm: ({ id }) => act(() => post(`/v1/memories/${id}/confirm`), "Confirmed.", { undoable: false }),
   undo: (_, { batch }) => act(() => undoBatch(batch), "Undone.", { undoable: false }),
 };
 
