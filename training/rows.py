@@ -55,7 +55,7 @@ def roughen(rows: list[Row], random: Random) -> list[Row]:
 
 
 def _roughen(text: str, chatter: list[str], random: Random) -> str:
-    if random.random() < 0.15 and len(text) < 100:
+    if random.random() < 0.2 and len(text) < 100:
         # Real memories are often one clause beside a task.
         other = min(random.choices(chatter, k=2), key=len)
         first, second = random.sample([text, other], 2)

@@ -36,9 +36,7 @@ def train_encoder(rows: list[Row], epochs: int, random: Random) -> dict[str, Vec
     network = Network(len(LABELS))
     batches = [batch for _ in range(epochs) for batch in _batches(roughen(rows, random), random)]
     optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / 30, 1 - step / len(batches))
-    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / len(batches)))
     losses = []
     for step, batch in enumerate(batches, 1):
         ids, labels = zip(*batch, strict=True)
@@ -72,9 +70,7 @@ def main() -> None:
     rows = read_rows()
     print(f"{len(rows)} rows")
     arrays = train_words(rows, Random(SEED)) | train_encoder(rows, arguments.epochs, Random(SEED))
-    np.savez_compressed(
-        arguments.output, **{name: array.astype(np.float16) for name, array in arrays.items()}
-    )
+    np.savez_compressed(arguments.output, **{name: array.astype(np.float16) for name, array in arrays.items()})
 
 
 if __name__ == "__main__":

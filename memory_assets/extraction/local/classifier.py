@@ -25,9 +25,9 @@ LABELS = (
 )
 BUCKETS = 1 << 16
 
-_FILTER = -2.0
-"""Log odds by words alone below which a sentence is not worth encoding."""
-_WORDS_SHARE = 0.3
+_FILTER = 3.0
+"""How far below the bar words alone may put a text that is still worth encoding."""
+_WORDS_SHARE = 0.5
 """The two models err differently, so a blend beats either."""
 
 
@@ -35,17 +35,18 @@ class Verdict(NamedTuple):
     type: str
     score: float
     """Log odds that the text is a memory of any type."""
+    clarity: float = 0.0
+    """The share of that chance which falls on `type`. Odd sentences spread theirs over several."""
 
 
-@lru_cache(maxsize=50_000)
-def classify(text: str, channel: str) -> Verdict:
+def classify(text: str, channel: str, bar: float) -> Verdict:
+    """The type is "none" when the cheap filter finds that the score is unlikely to reach `bar`."""
     weights = _weights()
     by_words = float(weights["words"][word_features(text, channel)].sum() + weights["words_bias"])
-    if by_words < _FILTER:
+    if by_words < bar - _FILTER:
         return Verdict("none", by_words)
-    logits = _encoder().encode(text, channel) @ weights["head"] + weights["head_bias"]
-    by_meaning = float(np.logaddexp.reduce(logits[1:]) - logits[0])
-    return Verdict(LABELS[1 + logits[1:].argmax()], by_meaning + _WORDS_SHARE * (by_words - by_meaning))
+    verdict = _by_meaning(text, channel)
+    return verdict._replace(score=verdict.score + _WORDS_SHARE * (by_words - verdict.score))
 
 
 def word_features(text: str, channel: str) -> list[int]:
@@ -53,6 +54,14 @@ def word_features(text: str, channel: str) -> list[int]:
     words = ["^", *re.findall(r"\w+|[?!:\"`]", text.lower().replace("'", "")), "$"]
     grams = {*words, *map(" ".join, pairwise(words)), f"in:{channel}", f"in:{channel} {words[1]}"}
     return sorted({zlib.crc32(gram.encode(errors="replace")) % BUCKETS for gram in grams})
+
+
+@lru_cache(maxsize=50_000)
+def _by_meaning(text: str, channel: str) -> Verdict:
+    weights = _weights()
+    logits = _encoder().encode(text, channel) @ weights["head"] + weights["head_bias"]
+    best, memory = 1 + logits[1:].argmax(), np.logaddexp.reduce(logits[1:])
+    return Verdict(LABELS[best], float(memory - logits[0]), float(np.exp(logits[best] - memory)))
 
 
 @cache

@@ -1,19 +1,19 @@
 """From a conversation to claims: select the owner's lasting statements, then word and describe each."""
 
 import hashlib
-import math
 import re
 from functools import cached_property
 
 from memory_assets.extraction.local.classifier import LABELS, WEIGHTS
+from memory_assets.extraction.local.confidence import confidence
 from memory_assets.extraction.local.expiry import expiry
 from memory_assets.extraction.local.names import find_entities
 from memory_assets.extraction.local.selection import Statement, statements
-from memory_assets.extraction.local.wording import Entry, entry_for
+from memory_assets.extraction.local.wording import entry_for
 from memory_assets.extraction.models import Claim, Conversation, Message
 from memory_assets.models import Category, ScopeHint
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
 PRECISION_AT_THRESHOLD = 0.0
@@ -39,9 +39,7 @@ _ABOUT_WORKSPACE = re.compile(
     r"|\w/\w+[/.]|\w\.(?:py|go|rs|tsx?|jsx?|json|toml|ya?ml)\b",
     re.IGNORECASE,
 )
-_ABOUT_AGENT = re.compile(
-    r"\b(?:sub-?agents?|plan mode|claude|codex|cursor|copilot|gemini|\w+ tool)\b(?!\.md)", re.I
-)
+_ABOUT_AGENT = re.compile(r"\b(?:sub-?agents?|plan mode|claude|codex|cursor|copilot|gemini|\w+ tool)\b(?!\.md)", re.I)
 
 
 class LocalEngine:
@@ -78,21 +76,14 @@ def _claim(statement: Statement, message: Message, title: str | None) -> Claim:
         message_id=message.id,
         quote=quote,
         memory_entry=entry.text,
-        confidence=_confidence(statement, entry),
+        confidence=confidence(statement, entry),
         reasoning=f"{reason}." if entry.standalone else f"{reason}, but it needs rewording to stand alone.",
         category=category,
         scope_hint=_scope_hint(entry.text) if statement.type == "self_correction" else None,
-        entities=tuple(
-            {each.name: each for each in find_entities(entry.text) + find_entities(quote)}.values()
-        ),
+        entities=tuple({each.name: each for each in find_entities(entry.text) + find_entities(quote)}.values()),
         standalone=entry.standalone,
         expires=expires,
     )
-
-
-def _confidence(statement: Statement, entry: Entry) -> float:
-    margin = statement.margin if entry.standalone else statement.margin / 4
-    return round(1 / (1 + math.exp(-0.7 * margin)), 3)
 
 
 def _scope_hint(text: str) -> ScopeHint:

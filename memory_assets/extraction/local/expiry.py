@@ -13,14 +13,13 @@ _MONTHS = (
 _COUNTS = {"": 1, "two": 2, "couple of": 2, "three": 3, "few": 3, "four": 4, "five": 5, "six": 6}
 
 _UNTIL = re.compile(
-    rf"\b(?:until|till|til) (?:the end of |next )?(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?P<weekday>{'|'.join(_DAYS)})"
+    rf"\b(?:until|till|til) (?:the end of |next )?(?:(?P<iso>\d{{4}}-\d\d-\d\d)"
+    rf"|(?P<weekday>{'|'.join(_DAYS)})"
     rf"|(?:(?:the )?(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(_MONTHS)})"
     r"(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?P<year>20\d\d))?)\b"
 )
 _FOR_THE_NEXT = re.compile(rf"\bfor the next (\d\d?|{'|'.join(_COUNTS)}) ?(day|week|month|year)s?\b")
-_THIS = re.compile(
-    r"\b(?:for (?:the rest of )?this|the rest of the|until the end of the) (week|month|year)\b"
-)
+_THIS = re.compile(r"\b(?:for (?:the rest of )?this|the rest of the|until the end of the) (week|month|year)\b")
 _OPEN_ENDED = re.compile(r"\b(?:was|were|had|lived|worked|used to|every|always|never|usually)\b")
 
 
@@ -54,7 +53,5 @@ def _until(match: re.Match[str], said: date) -> date:
     if match["weekday"]:
         return said + relativedelta(days=1, weekday=weekdays[_DAYS.index(match["weekday"])])
     day = int(match["before"] or match["after"] or 31)
-    end = said + relativedelta(
-        year=int(match["year"] or said.year), month=_MONTHS.index(match["month"]) + 1, day=day
-    )
+    end = said + relativedelta(year=int(match["year"] or said.year), month=_MONTHS.index(match["month"]) + 1, day=day)
     return end if match["year"] or end >= said else end + relativedelta(years=1)

@@ -10,32 +10,34 @@ from memory_assets.extraction.local.markup import render
 from memory_assets.extraction.models import Entity, EntityKind
 
 _RELATION = (
-    r"(?:(?:best|old(?:er|est)?|young(?:er|est)|eldest|little|big|twin|close|good|late|new|former|ex|line|business)[ -])*"
+    r"(?:(?:best|old(?:er|est)?|young(?:er|est)|eldest|little|big|twin"
+    r"|close|good|late|new|former|ex|line|business)[ -])*"
     r"(?:(?:step|half|grand|god)[ -]?)?"
-    r"(?:brother|sister|mother|father|mum|mom|dad|ma|pa|son|daughter|kid|child|wife|husband|spouse|partner|ex"
+    r"(?:brother|sister|mother|father|mum|mom|dad|ma|pa|son|daughter|kid|wife|husband|spouse|partner|ex"
     r"|fianc[eé]e?|[bg](?:oy|irl)friend|aunt|uncle|cousin|niece|nephew|friend|neighbou?r|(?:flat|room|house|team)mate"
-    r"|manager|boss|colleague|co-?worker|co-?founder|mentor|supervisor|advis[eo]r|client|assistant|intern"
-    r"|(?:tech|team) lead|landlord|landlady|doctor|gp|dentist|therapist|accountant|lawyer|teacher|coach|carer)"
+    r"|manager|boss|colleague|co-?worker|co-?founder|mentor|supervisor|advis[eo]r|intern"
+    r"|(?:tech|team) lead|landlord|landlady|doctor|gp|dentist|therapist|accountant|lawyer|teacher|coach"
+    r"|carer)"
     r"(?:[ -]in[ -]law)?"
 )
 
-_WORD = r"[A-ZÀ-ÖØ-ÞĀ-Ž][^\W_]*(?:[-&][^\W_]+|(?<=\bO)'\w+)*"
-_NAME = rf"(?:(?:Dr|Mrs?|Ms|Prof|St)\.? )?{_WORD}(?: (?:(?:of|de|van|von|da|al|&) )?(?!I\b){_WORD}){{0,4}}"
+_WORD = r"(?:(?:Dr|Mrs?|Ms|Prof|St)\.? )?[A-ZÀ-ÖØ-ÞĀ-Ž][^\W_]*(?:[-&][^\W_]+|(?<=\bO)'\w+)*"
+_NAME = rf"{_WORD}(?: (?:(?:of|de|van|von|da|al|&) )?(?!I\b){_WORD}){{0,4}}"
 
 _CANDIDATE = re.compile(rf"(?<![\w/.@-]){_NAME}(?![\w/(]|\.\w)")
 _SOMEONE = rf"(?P<name>\[\[[^\[\]]{{2,30}}\]\]|{_NAME}\b)"
 _RELATIVE = rf"(?P<relation>(?i:(?:my|our) {_RELATION}))"
 _INTRODUCTIONS = (
     # Not "Jo is my wife, Al is my son", nor the list "my wife, Al and Jo".
-    re.compile(
-        rf"(?<!is )\b{_RELATIVE}(?: |, (?=[^,]{{2,30}}(?:,|\W*$))(?!.{{2,30}} and )){_SOMEONE}(?!['’]| [A-Z])"
-    ),
+    re.compile(rf"(?<!is )\b{_RELATIVE}(?: |, (?=[^,]{{2,30}}(?:,|\W*$))(?!.{{2,30}} and )){_SOMEONE}(?!['’]| [A-Z])"),
     re.compile(rf"{_SOMEONE}(?:, | \(){_RELATIVE}(?=[,.)!]|$)"),
 )
 _WIKILINK = re.compile(r"\[\[([^\[\]|#]{1,40})\]\]")
 _OPENER = re.compile(
-    r"(?:I|A|An|The|My|Our|Your|His|Her|Their|We|You|He|She|They|It|This|That|There|These|Those|Here|Who|What|Which"
-    r"|In|At|On|For|From|To|With|If|When|And|But|So|Also|Yes|No|OK|Hi|Hey|Dear|Thanks|Thank|Ask|Tell|Met|Call|Use|Today"
+    r"(?:I|A|An|The|My|Our|Your|His|Her|Their|We|You|He|She|They|It|This|That|There"
+    r"|These|Those|Here|Who|What|Which"
+    r"|In|At|On|For|From|To|With|If|When|And|But|So|Also|Yes|No|OK|Hi"
+    r"|Hey|Dear|Thanks|Thank|Ask|Tell|Met|Call|Use|Today"
     r"|Yesterday|Everyone|Nobody|Someone|Work|Home|Mum|Mom|Dad)\b ?"
 )
 _BEFORE: dict[EntityKind, str] = {
@@ -44,16 +46,14 @@ _BEFORE: dict[EntityKind, str] = {
     "organisation": r"\b(?:work(?:s|ed|ing)? (?:\w+ ){0,2}?(?:at|for)|(?:job|shifts?|role|team|studied|study|teach) at"
     r"|(?:am|'m|is|was|been|as) (?:an?|the) (?:[\w-]+ ){1,4}at|employed by|employer is|joined|founded)",
     "place": r"\b(?:(?:li(?:ve|ves|ved|ving)|born|based|raised|grew up|house|flat|home|office) (?:in|near|outside)"
-    r"|(?:mov(?:e|ed|ing)|relocated|emigrated|flying) to|(?:am|'m|is|are|come|originally) from)",
+    r"|(?:(?<!we )moved|relocated|emigrated|flying) to|(?:am|'m|is|are|come|originally) from)",
 }
 _PERSON_AFTER = re.compile(rf"(?:,| is| was|'s) (?:my|our) (?:\w+ )?{_RELATION}\b", re.IGNORECASE)
-_ROLE_AFTER = re.compile(
-    r"(?: is| was|'s) (?:my|our) | (?:said|told|asked|thinks|lives|works (?:at|as|for))\b"
-)
+_ROLE_AFTER = re.compile(r"(?: is| was|'s) (?:my|our) | (?:said|told|asked|thinks|lives|works (?:at|as|for))\b")
 _TITLE = re.compile(r"(?:Dr|Mrs?|Ms|Prof)\b")
 _INSTITUTION = re.compile(
     r"\b(?:Inc|Ltd|LLC|GmbH|Corp|Labs?|Bank|University|College|School|Academy|Institute|Hospital|Clinic|General"
-    r"|Health|Foundation|Council|Group|Partners|Mutual|Airlines|Hotel|Museum|Church)\b"
+    r"|Foundation|Council|Group|Partners|Mutual|Airlines|Hotel|Museum|Church)\b"
 )
 _LISTS: dict[EntityKind, str] = {"person": "given-names", "place": "places", "organisation": "organisations"}
 _READINGS: dict[EntityKind, str] = {
@@ -91,10 +91,14 @@ def introductions(text: str) -> list[Introduction]:
             name = match["name"]
             while opener := _OPENER.match(name):
                 name = name[opener.end() :]
-            if name and name.lower() not in _lexicon("not-names"):
+            if name and (name.lower() not in _lexicon("not-names") or _listed(name)):
                 start = min(match.start("relation"), match.end("name") - len(name))
                 found.append(Introduction(start, match.end(), render(name), match["relation"].lower()))
     return found
+
+
+def mentions_relation(text: str) -> bool:
+    return bool(re.search(rf"\b{_RELATION}s?\b", text, re.IGNORECASE))
 
 
 def _candidates(plain: str, source: str) -> Iterator[tuple[int, int]]:
@@ -118,7 +122,9 @@ def _kinds(name: str, before: str, after: str) -> list[EntityKind]:
     cued, listed = _cued(before), _listed(name)
     if _TITLE.match(name) or _PERSON_AFTER.match(after):
         return ["person"]
-    if name.lower() in _lexicon("not-names"):
+    if re.fullmatch(_RELATION, name):
+        return []
+    if name.lower() in _lexicon("not-names") and cued not in listed:
         return ["organisation"] if cued == "organisation" and before.endswith(" at ") else []
     if " " in name and _INSTITUTION.search(name):
         return ["organisation"]
@@ -133,7 +139,7 @@ def _kinds(name: str, before: str, after: str) -> list[EntityKind]:
         return ["person"]
     if listed or name.islower() or name.isupper():
         return listed
-    if re.search(r"\bat (?:the )?$", before):
+    if re.search(r"(?<!look)(?<!looking)(?<!good)(?<!bad) at (?:the )?$", before.lower()):
         return ["organisation", "place"]
     return []
 
@@ -155,8 +161,6 @@ def _lexicon(name: str) -> frozenset[str]:
         import pytz
 
         words += [country.partition(" (")[0] for country in pytz.country_names.values()]
-        cities = re.findall(
-            r"(?:Africa|America|Asia|Australia|Europe)/(\w+) ", " ".join(pytz.common_timezones)
-        )
+        cities = re.findall(r"(?:Africa|America|Asia|Australia|Europe)/(\w+) ", " ".join(pytz.common_timezones))
         words += [city.replace("_", " ") for city in cities]
     return frozenset(word.lower() for word in words)

@@ -1,6 +1,7 @@
 """Which sentences or clauses of a message are worth proposing."""
 
 import re
+from operator import attrgetter
 from typing import NamedTuple
 
 from memory_assets.extraction.local.classifier import Verdict, classify
@@ -8,20 +9,27 @@ from memory_assets.extraction.local.markup import render
 from memory_assets.extraction.local.names import introductions
 from memory_assets.extraction.local.sentences import Sentence, clauses, sentences
 from memory_assets.extraction.local.surroundings import doubt, is_statement
+from memory_assets.extraction.local.wording import dangles, tidy
 from memory_assets.extraction.models import Message
 
-THRESHOLDS = {"agent": 1.25, "note": 0.5, "message": -0.5}
+THRESHOLDS = {"agent": 1.1, "note": 0.25, "message": -0.5}
 """Log odds that a statement must reach. Prompts have the most sentences that only sound like rules."""
 
-_CLAUSE_SHARE = 0.7
+_CLAUSE_SHARE = 0.8
 """A clause is judged with its sentence, which may hold the "if" or "he said" that disowns it."""
 _CHATTER = 0.0
-_MOST_PER_PROMPT = 3
+_CLEAR = 1.0
+"""A prompt seldom holds several memories, so all but its best must have this margin."""
+_LONGEST_JOINED = 260
 _INTRODUCED = 1.5
+"""The margin of "my aunt Vera", which needs no classifier."""
 
 _OWN_SUBJECT = re.compile(r"(?:i|im|ive|we|my|our)\b|\w+ is (?:my|our)\b", re.IGNORECASE)
-_QUALIFIES = re.compile(r"\W*(?:because|since|but|unless|except|not|never|only)\b", re.IGNORECASE)
+_QUALIFIES = re.compile(r"\W*(?:because|since|but|unless|except|not|never|only|always)\b", re.IGNORECASE)
+_CONSEQUENCE = re.compile(r"\b(?:so|because) $")
 _CONDITION = re.compile(r"\b(?:if|unless|when|whenever|before|after|once|said|says|thinks?)\b", re.IGNORECASE)
+
+_margin = attrgetter("margin")
 
 
 class Statement(NamedTuple):
@@ -30,6 +38,7 @@ class Statement(NamedTuple):
     type: str
     margin: float
     """Log odds above the channel's threshold."""
+    clarity: float = 1.0
 
 
 def statements(message: Message, channel: str) -> list[Statement]:
@@ -37,73 +46,84 @@ def statements(message: Message, channel: str) -> list[Statement]:
     for sentence in sentences(message):
         if is_statement(sentence, render(sentence.text)):
             doubts = doubt(sentence, message.text, channel)
-            found += _classified(sentence, channel, THRESHOLDS[channel] + doubts) or _introduced(
-                sentence, doubts
-            )
-    if channel == "agent":
-        best = sorted(found, key=lambda statement: -statement.margin)[:_MOST_PER_PROMPT]
-        return [statement for statement in found if statement in best]
+            found += _classified(sentence, channel, THRESHOLDS[channel] + doubts) or _introduced(sentence, doubts)
+    found = _joined(found, message.text)
+    if channel == "agent" and found:
+        best = max(found, key=_margin)
+        return [statement for statement in found if statement is best or statement.margin >= _CLEAR]
     return found
 
 
 def _classified(sentence: Sentence, channel: str, bar: float) -> list[Statement]:
-    whole = classify(render(sentence.text), channel)
-    parts = [(clause, _judge(clause, channel)) for clause in clauses(sentence)]
+    whole = classify(render(sentence.text), channel, bar)
+    parts = [(clause, _judge(clause, channel, bar)) for clause in clauses(sentence)]
     strong = [
-        Statement(clause, verdict.type, margin)
+        Statement(clause, verdict.type, margin, verdict.clarity)
         for clause, verdict in parts
         if verdict
-        and verdict.score > _CHATTER
+        and verdict.score > bar
         and (margin := whole.score + _CLAUSE_SHARE * (verdict.score - whole.score) - bar) > 0
     ]
     if _are_separate(strong):
         return strong
-    best = max([Statement(sentence, whole.type, whole.score - bar), *strong], key=lambda each: each.margin)
+    best = max([Statement(sentence, whole.type, whole.score - bar, whole.clarity), *strong], key=_margin)
     if best.margin <= 0:
         return []
     return [best._replace(sentence=_trimmed(sentence, parts, strong) if strong else sentence)]
 
 
-def _judge(clause: Sentence, channel: str) -> Verdict | None:
+def _judge(clause: Sentence, channel: str, bar: float) -> Verdict | None:
     """None for a scrap too short to judge."""
     text = render(clause.text)
-    return classify(text, channel) if text.count(" ") >= 2 and is_statement(clause, text) else None
+    return classify(text, channel, bar) if text.count(" ") >= 2 and is_statement(clause, text) else None
 
 
 def _are_separate(strong: list[Statement]) -> bool:
     """Whether clauses state different things, each with a subject of its own."""
     types = [statement.type for statement in strong]
     different = len(set(types)) == len(types) or set(types) <= {"relationship_context", "fact"}
-    return len(strong) > 1 and different and all(_OWN_SUBJECT.match(each.sentence.text) for each in strong)
+    return len(strong) > 1 and different and all(map(_has_own_subject, strong))
 
 
-def _trimmed(
-    sentence: Sentence, parts: list[tuple[Sentence, Verdict | None]], strong: list[Statement]
-) -> Sentence:
-    """The strong clauses, with the condition before them and the reason or exception after them."""
-    first, end = strong[0].sentence, strong[-1].sentence.end
-    if _CONDITION.search(sentence.text, 0, first.start - sentence.start):
-        first = sentence
+def _trimmed(sentence: Sentence, parts: list[tuple[Sentence, Verdict | None]], strong: list[Statement]) -> Sentence:
+    """The strong clauses, with their condition or antecedent before and their reason or exception after."""
+    start, end = strong[0].sentence.start - sentence.start, strong[-1].sentence.end - sentence.start
+    follows = _CONSEQUENCE.search(sentence.text, 0, start) and not _has_own_subject(strong[0])
+    if follows or _CONDITION.search(sentence.text, 0, start) or dangles(tidy(strong[0].sentence.text)):
+        start = 0
     for clause, verdict in parts:
-        if clause.start >= end:
-            if (
-                verdict
-                and verdict.score < _CHATTER
-                and not _QUALIFIES.match(sentence.text, end - sentence.start)
-            ):
+        if clause.start >= strong[-1].sentence.end:
+            if (not verdict or verdict.score < _CHATTER) and not _QUALIFIES.match(sentence.text, end):
                 break
-            end = clause.end
-    return first._replace(end=end, text=sentence.text[first.start - sentence.start : end - sentence.start])
+            end = clause.end - sentence.start
+    return sentence.part(start, end)
 
 
 def _introduced(sentence: Sentence, doubts: float) -> list[Statement]:
     """People introduced in passing, in a sentence that is otherwise about one day."""
     return [
-        Statement(
-            Sentence(sentence.start + start, sentence.start + end, sentence.text[start:end]),
-            "relationship_context",
-            _INTRODUCED - doubts,
-        )
-        for start, end, _, _ in introductions(sentence.text)
+        Statement(sentence.part(found.start, found.end), "relationship_context", _INTRODUCED - doubts)
+        for found in introductions(sentence.text)
         if doubts < _INTRODUCED
     ]
+
+
+def _joined(found: list[Statement], message: str) -> list[Statement]:
+    """One card for a statement and the sentence that only continues it."""
+    joined = found[:1]
+    for statement in found[1:]:
+        last = joined[-1]
+        text = message[last.sentence.start : statement.sentence.end]
+        adjacent = message[last.sentence.end : statement.sentence.start] in (" ", "  ")
+        continues = statement.type == last.type or dangles(tidy(statement.sentence.text))
+        if adjacent and continues and len(text) <= _LONGEST_JOINED and not _has_own_subject(statement):
+            sentence = last.sentence._replace(end=statement.sentence.end, text=text)
+            joined[-1] = max(last, statement, key=_margin)._replace(sentence=sentence)
+        else:
+            joined.append(statement)
+    return joined
+
+
+def _has_own_subject(statement: Statement) -> bool:
+    text = tidy(statement.sentence.text)
+    return bool(_OWN_SUBJECT.match(text)) and not dangles(text)

@@ -1,17 +1,20 @@
 """What a sentence's form and neighbours say about it, which the classifier cannot see."""
 
+import math
 import re
 
 from memory_assets.extraction.local.sentences import Sentence
 
 _MIN_LENGTH, _MAX_LENGTH = 8, 450
 
-_FIRST_PERSON = re.compile(r"\b(?:i(?!\.e)|im|ive|me|my|mine|myself|we|our|us|mum|mom|dad)\b", re.IGNORECASE)
+_ME = re.compile(r"\b(?:i(?!\.e)|im|ive|me|my|mine|myself|mum|mom|dad)\b", re.IGNORECASE)
+_ME_OR_US = re.compile(rf"{_ME.pattern}|\b(?:we|our|us)\b", re.IGNORECASE)
 # The words of a link or a quotation are somebody else's.
 _BORROWED = re.compile(r"(?<!\[)\[[^\[\]]{25,}\]\([^)\s]*\)|\"[^\"]*\"|“[^”]*”|\[\[[^\]]*\]\]")
 _MAKE_BELIEVE = re.compile(
     r"\b(?:pretend|role-?play|in character|imagine (?:that|you|i|we)|suppose (?:that|you|i|we)|hypothetically"
-    r"|let'?s say|translate|proofread|dreamt|dreamed|(?:act|write|answer|reply|speak) as (?:if|an?|my)"
+    r"|let'?s say|(?:translate|proofread|rephrase)\b[^.\n]*(?=:)|dreamt|dreamed(?! of)"
+    r"|(?:act|write|answer|reply|speak) as (?:if|an?|my)"
     r"|you are an? [\w -]*(?:assistant|expert|agent|engineer|reviewer|bot))\b",
     re.IGNORECASE,
 )
@@ -19,6 +22,12 @@ _SPEAKER = re.compile(r"\b(?:says|said|writes|wrote|replied|quote|lyrics)\W*$", 
 _REVIEW = re.compile(
     r"\b(?:(?:low|medium|high|critical) severity|severity:|suggested (?:fix|change)|lines? \d+"
     r"|consider \w+ing|implement the following plan)",
+    re.IGNORECASE,
+)
+_PERSONAL = re.compile(rf"{_ME_OR_US.pattern}|\byour?\b", re.IGNORECASE)
+_THIS_TASK = re.compile(r"\b(?:right now|currently|for now|this time|this one|at the moment)\b", re.IGNORECASE)
+_GENERAL = re.compile(
+    r"\b(?:always|never|every\w*|any\w*|all|only|must|should|don'?t|stop|keep|prefer|rule|convention)\b",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"\b[a-zA-Z][a-z]+(?:[A-Z][a-z]+)+\b|\b[a-z]+(?:_[a-z]+)+\b|\w\(\)")
@@ -39,16 +48,12 @@ def is_statement(sentence: Sentence, text: str) -> bool:
     )
 
 
-def speaks_of_self(sentence: Sentence) -> bool:
-    return bool(_FIRST_PERSON.search(_BORROWED.sub("", sentence.text)))
-
-
 def doubt(sentence: Sentence, message: str, channel: str) -> float:
     """Log odds to take off the classifier's score."""
     lead_up = message[max(sentence.start - 300, 0) : sentence.start]
     signs = [
-        (4.0, _MAKE_BELIEVE.search(lead_up) or _MAKE_BELIEVE.match(sentence.text)),
-        (4.0, _SPEAKER.search(sentence.parent)),
+        (math.inf, _MAKE_BELIEVE.search(lead_up) or _MAKE_BELIEVE.match(sentence.text)),
+        (math.inf, _SPEAKER.search(sentence.parent)),
     ]
     if channel == "agent":
         around = message[max(sentence.start - 1000, 0) : sentence.end + 1000]
@@ -56,9 +61,16 @@ def doubt(sentence: Sentence, message: str, channel: str) -> float:
             (1.5, _REVIEW.search(around)),
             (1.0, len(_IDENTIFIER.findall(sentence.text)) >= 2),
             # A long prompt is mostly the specification of one task.
-            (1.0, len(message) > 1500),
+            (0.5, len(message) > 350),
+            (0.5, len(message) > 1500),
+            # People say "I", "we" or "you"; reports and logs do not.
+            (0.5, len(message) > 200 and not _PERSONAL.search(around)),
+            (1.0, _THIS_TASK.search(sentence.text)),
+            (0.5, sentence.text.endswith("?")),
+            (0.4, not _GENERAL.search(sentence.text)),
         ]
     elif channel == "note":
         # Notes are full of advice and knowledge, which say nothing about their author.
-        signs += [(2.0, not speaks_of_self(sentence))]
+        own_words = _BORROWED.sub("", sentence.text)
+        signs += [(1.0, not _ME.search(own_words)), (1.0, not _ME_OR_US.search(own_words))]
     return sum(weight for weight, present in signs if present)

@@ -9,30 +9,36 @@ from memory_assets.extraction.local.sentences import Sentence
 
 _LEAD_IN = re.compile(
     r"""(?:
-        [^\w`"'@./~$<(\[-]+ | \.{2,} | -+\s
-      | (?:ok(?:ay)?|k|oh|ah|hm+|um+|ugh|yeah|yep|nope|nah|btw|fyi|also|and|but|so(?!\ far)|because|anyway|actually
-          |honestly|seriously|basically|please|pls|plz|lol|tbh|hey|by\ the\ way|of\ course|that\ said|however
-          |for\ (?:context|the\ record|future\ reference)|just\ so\ you\ know|as\ you\ know|heads\ up
-          |as\ i\ (?:said|mentioned)|from\ now\ on|going\ forward|in\ (?:the\ )?future(?=,|\ please)|next\ time(?!\ (?:you|i|we)\b)
-          |i\ (?:think|guess)(?:\ that)?(?=\ (?:we|you|i)\b)|no\ no
-        )(?![\w'-])
-      | (?:no|yes|well|right|good|great|cool|thanks|sorry|wait|look|again|now|remember|note|reminder|important
-          |hang\ on|one\ more\ thing|ps)\s*[,:.!–—-](?!\w)
-      | (?:(?:can|could|would|will)\ (?:you|we)\ )?(?:please\ |also\ |just\ )*
-        (?:(?:remember|recall|note|keep\ in\ mind|bear\ in\ mind|don'?t\ forget|you\ should\ know)
-           (?:\ that\b|\ this:|(?=\ (?:i|im|we|my|our)\b))
-          |remember\ to\b
-          |(?:add|put|write|note|record|document|update|save|make\ a\ note)\ [^,?]{0,40}?
-           (?:\.md|memory|rules|instructions|readme|note)(?:\ file)?(?:\ (?:to\ say\ |saying\ )?that\b|:)
+        [^\w`"“'@./~$<(\[-]+ | \.{2,} | -+\s
+      | (?: ok(?:ay)? | k | oh | ah | hm+ | um+ | ugh | yeah | yep | nope | nah | no\ no | lol | hey
+          | btw | fyi | tbh | also | and | but | so(?!\ far) | because | anyway | however | that\ said
+          | in\ other\ news | incidentally
+          | actually | honestly | seriously | basically | of\ course | please | pls | plz | by\ the\ way
+          | for\ (?:context|the\ record|future\ reference) | just\ so\ you\ know | as\ you\ know | heads\ up
+          | as\ i\ (?:said|mentioned) | from\ now\ on | going\ forward | in\ (?:the\ )?future(?=,|\ please)
+          | next\ time(?!\ (?:you|i|we|it|the|an?)\b) | (?:it\ )?turns\ out(?:\ that)?
+          | back\ when(?=\ i\b[^,]*$)
+        )(?![\w'/-]|\.\w)
+      | (?: no | yes | well | right | good | great | cool | thanks | sorry | wait | look | again | now
+          | remember | note | reminder | important | hang\ on | one\ more\ thing | ps
+        )\s*[,:.!–—-](?!\w)
+      | (?:(?:can|could|would|will)\ (?:you|we)\ )? (?:please\ |also\ |just\ )*
+        (?: (?:remember|recall|note|keep\ in\ mind|bear\ in\ mind|don'?t\ forget|you\ should\ know)
+            (?:\ that\b|\ this:|(?=\ (?:i|im|we|my|our)\b))
+          | remember\ to\b
+          | (?:add|put|write|note|record|document|update|save|make\ a\ note)\b [^,?]{0,40}?
+            (?:\.md`?|memory|rules|instructions|readme|\ down|(?<=note)) (?:\ file)?
+            (?:\ (?:to\ say\ |saying\ |so\ )?that\b|:)
         )
     )\s*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CHATTER = re.compile(
     r"""(?:
-        [\s,;:.!?…–—☀-➿️\U0001f300-\U0001faff]+ | \s-+ | \s(?:[:;=]-?[)(DP/]+|<3|\(!\))
-      | [\s,]+(?:btw|fyi|lol|haha+|tbh|imo|tho|though|pls|plz|please|thx|ultrathink|by\ the\ way|as\ you\ know)
-      | ,\s*(?:ok(?:ay)?|right|yeah|no|remember|thanks|thank\ you|you\ know|got\ it|sorry|anyway)
+        [\s,;:.!?…–—\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff]+
+      | \s-+ | \s(?:[:;=]-?[)(DP/]+|<3|\([!?]\))
+      | [\s,]+(?:btw|fyi|lol|haha+|tbh|imo|tho|though|pls|plz|please|thx|ultrathink|by\ the\ way)
+      | ,\s*(?:ok(?:ay)?|right|yeah|no|remember|thanks|thank\ you|sorry|anyway|(?:as\ )?you\ know|do\ you)
     )$""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -42,27 +48,29 @@ _SPELLINGS = {
 }
 _SHORTHAND = re.compile(rf"`[^`]*`|(?<![^\s(])(?:{'|'.join(_SPELLINGS)})(?=[\s,']|$)")
 _QUESTION = re.compile(
-    r"(?:why|what|how|when did|(?:is|are|did|should|ca|wo)n't|can|could|is|are|do (?:we|you))\b", re.I
+    r"(?:why|what|how|(?:is|are|did|have|should|ca|wo)n't|can|could|should|is|are|do (?:we|you))\b", re.IGNORECASE
 )
-_LASTING = re.compile(
-    r",? (?:who|is an?|is the|is \d|is allergic|was an?|has(?! been| just)|works|lives|runs|owns|teaches)\b"
-)
+_POLITE = re.compile(r"\b(?:can|could|would|will) (?:you|we)\b|, ?(?:do )?\w+\?", re.IGNORECASE)
+"""A request or a tag such as ", right?": the sentence around it may still state something."""
+_LASTING = re.compile(r",? (?:who|is (?:an?|the|\d+|allergic)|was an?|has(?! been| just)|works|lives|runs|owns)\b")
 
 _POINTER = re.compile(
-    r"""^(?:it|its|this|that|these|those|they|he|she|his|her|their|there(?!\ (?:is|are)|'s)|which|both|same|then|otherwise)\b
-        (?!\ (?:repo|repository|project|codebase|code\ base|team|company|machine|laptop)\b)
-      | \b(?:the\ (?:first|second|third|other|last|latter|former|same|above)(?:\ one|\ way|\ thing|(?=\W*$))
-            |(?:this|that)\ (?:one|way|stuff|kind|sort|rule|file|approach|part|again|case|idea|page)|option\ \w\b|these|those)\b
-      | \b(?:this|that)(?=\W*$|[,;]|\ (?:is|was|in|for|to|on|with|when|as|at|by|every|all|a|so|and|but|now)\b)
+    r"""^(?: it(?!'s\ (?:our\ policy|a\ \w+\ rule)) | its | this | that | these | those | they | he | she | his | her
+           | their | which | both | same | then | otherwise | instead )\b
+         (?!\ (?:repo|repository|project|codebase|code\ base|team|company|machine|laptop)\b)
+      | \bthe\ (?:first|second|third|other|last|latter|former|same|above) (?:\ one|\ way|\ thing|\ part|\W*$)
+      | \b(?:this|that)\ (?:one|way|stuff|kind|sort|rule|file|approach|part|again|case|idea|page)\b
+      | \b(?:do|did|like|love|hate|use|prefer|want|need|about|with|for|of)\ (?:this|that|these|those)
+         (?=\W*$|[,;]|\ (?:is|in|for|to|on|with|when|as|at|by|every|all|a|so|and|but|now|i|we)\b)
+      | \boption\ \w\b
+      # Among the first few words, a pronoun has nothing before it to refer to.
+      | ^(?:\S+\ ){1,3} (?:it(?!\ when|\ if|\ a\ rule|'s)|them|him|these|those)\b
+      | ^(?:\S+\ ){1,5} there\b(?!\ is|\ are|'s)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# A pronoun among the first few words has nothing before it to refer to.
-_EARLY_PRONOUN = re.compile(
-    r"^(?:\S+ ){1,3}(?:it(?! when| if|'s)|them|him|there(?! is| are))\b", re.IGNORECASE
-)
 _LONGEST_ANTECEDENT = 140
-_LONGEST_TOPIC = 4
+_MOST_TOPIC_WORDS = 4
 
 
 class Entry(NamedTuple):
@@ -71,46 +79,52 @@ class Entry(NamedTuple):
 
 
 def entry_for(sentence: Sentence, type: str, title: str | None) -> Entry:
+    """The sentence tidied, and widened to what it points at: the sentence before, its parent or its note."""
     text = tidy(sentence.text)
-    if type == "relationship_context" and (introduction := _introduction(text)):
+    if type == "relationship_context" and (introduction := _introduction(sentence.text)):
         return Entry(introduction, True)
-    if not _dangles(text):
-        return Entry(text, not _QUESTION.match(text))
-    before = tidy(sentence.previous)
-    if before and len(before) <= _LONGEST_ANTECEDENT and not _dangles(before) and not _QUESTION.match(before):
-        return Entry(f"{before} {text}", True)
+    if _QUESTION.match(text) or text.endswith("?") or sentence.text.endswith(":"):
+        return Entry(text, False)
+    if not dangles(text):
+        return Entry(text, True)
+    before = tidy(sentence.previous or sentence.parent)
+    if sentence.previous or len(before.split()) > _MOST_TOPIC_WORDS:
+        usable = 0 < len(before) <= _LONGEST_ANTECEDENT and not dangles(before) and not _QUESTION.match(before)
+        return Entry(f"{before} {text}", True) if usable and " " in before else Entry(text, False)
     topic = render(sentence.parent or title or "").strip(" .:")
-    if not before and re.match(r"[^\W\d]", topic) and len(topic.split()) <= _LONGEST_TOPIC:
+    # A daily note's title is a date, which is nobody's antecedent.
+    if topic and len(topic.split()) <= _MOST_TOPIC_WORDS and not re.search(r"\d{4}", topic):
         return Entry(f"{topic}: {text}", True)
     return Entry(text, False)
 
 
 def tidy(quote: str) -> str:
-    """A sentence without its markup, lead-in and trailing chatter. The words between are left alone."""
+    """A sentence without its markup, lead-in and trailing chatter. The words between keep their order."""
     text = render(quote)
+    if re.fullmatch(r"\([^()]*\)?\.?", text):
+        text = text.strip("().")
     while (match := _LEAD_IN.match(text)) and " " in text[match.end() :]:
         text = text[match.end() :]
     while (match := _CHATTER.search(text)) and " " in text[: match.start()]:
         text = text[: match.start()]
-    if not text:
-        return ""
-    if text.startswith("(") and text.find(")") in (-1, len(text) - 1):
-        text = text.strip("().")
     text = _SHORTHAND.sub(lambda match: _SPELLINGS.get(match[0], match[0]), text)
     # Not "pnpm-lock.yaml" or "iOS".
     if re.match(r"[a-z']+(?:,? |$)", text):
         text = text[0].upper() + text[1:]
-    asks = _QUESTION.match(text) and "?" in quote
-    return text if text.endswith((".", "!", "?")) else text + ("?" if asks else ".")
+    if not text or text.endswith((".", "!", "?")):
+        return text
+    asks = quote.rstrip(" !)").endswith("?") and not _POLITE.search(quote)
+    return text + ("?" if asks or (_QUESTION.match(text) and "?" in quote) else ".")
 
 
-def _introduction(text: str) -> str | None:
+def dangles(text: str) -> bool:
+    """Whether a tidied sentence points at something outside itself."""
+    return bool(_POINTER.search(text))
+
+
+def _introduction(quote: str) -> str | None:
     """Lunch with "my aunt Vera" is over by tomorrow, but Vera stays an aunt."""
-    found = introductions(text)
-    if len(found) != 1 or (found[0].start == 0 and _LASTING.match(text, found[0].end)):
+    found = introductions(quote)
+    if len(found) != 1 or _LASTING.match(quote, found[0].end):
         return None
     return f"{found[0].name} is {found[0].relation}."
-
-
-def _dangles(text: str) -> bool:
-    return bool(_POINTER.search(text) or _EARLY_PRONOUN.match(text))

@@ -1,0 +1,53 @@
+"""The chance that a card is worth keeping as written."""
+
+import math
+import re
+
+from memory_assets.extraction.local.names import mentions_relation
+from memory_assets.extraction.local.selection import Statement
+from memory_assets.extraction.local.wording import Entry
+
+_SLOPE = 0.95
+_CEILING = 0.99
+_DANGLING_CEILING = 0.65
+
+_PLAIN = re.compile(
+    r"""(?: i(?:\ am|'m)\ (?:an?|the|not|from|\w+ly|\d+|allergic|new|(?:un)?familiar|fluent|based|using)
+          | i\ (?:\w+ly\ |also\ |still\ |always\ )?
+            (?:use|work|live|own|speak|teach|prefer|dislike|hate|studied|grew|was\ born|have(?!\ been|\ to))
+          | i(?:\ have|'ve)\ (?:never|been\ an?) | i\ like\ .*\ (?:than|over)
+          | my\ (?:\w+\ ){1,3}(?:is|are) | (?:\S+\ ){1,2}is\ (?:my|our)
+          | we\ (?:use|always|never|don't|decided|chose|went\ with)
+          | always | never | don't | do\ not | stop
+        )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""The forms in which people state things outright."""
+
+_BLEMISHES = [
+    (weight, re.compile(pattern, re.IGNORECASE))
+    for weight, pattern in (
+        # True when written, and soon stale.
+        (1.5, r"\b(?:today|tonight|yesterday|tomorrow|(?:this|last|next) (?:week|weekend|month))\b"),
+        (1.5, r"\b(?:lately|as of late|recently|for now|at the moment|right now|finally|then)\b"),
+        (0.5, r"\b(?:currently|so far)\b"),
+        (1.0, r"\b(?:maybe|probably|perhaps|might|etc|i (?:think|guess|hope|will try))\b"),
+        # A mood, or a passing "I like boats", tells an agent little.
+        (1.0, r"^i (?:\w+ly )?(?:like|love|enjoy)\b(?! to | my |.* (?:than|over|when) )"),
+        (1.0, r"\b(?:feels|felt|happy|glad|sad|really (?:great|nice|good)|i reali[sz]e)\b"),
+        # Long, rambling or run together.
+        (0.7, r"^.{160}"),
+        (0.7, r"^.{240}"),
+        (0.7, r" -+ |\.\.\.|[?…(]|https?://"),
+        (1.2, r"[.!] \S"),
+    )
+]
+
+
+def confidence(statement: Statement, entry: Entry) -> float:
+    """From 0.5 at the threshold upwards. Blemishes lower a card's rank, but never drop it."""
+    blemishes = sum(weight for weight, pattern in _BLEMISHES if pattern.search(entry.text))
+    blemishes += 3 * (1 - statement.clarity) + (not _PLAIN.match(entry.text))
+    blemishes += statement.type == "relationship_context" and not mentions_relation(entry.text)
+    ceiling = _CEILING if entry.standalone else _DANGLING_CEILING
+    return round(0.5 + (ceiling - 0.5) * math.tanh(_SLOPE * statement.margin / (2 + blemishes)), 3)
