@@ -106,7 +106,7 @@ def _show(rank: int, checkpoint: "Checkpoint") -> None:
         drifted[DRIFTED_SHOWN:] = [f"and {len(drifted) - DRIFTED_SHOWN} more"]
     forks = checkpoint.advice == "fork"
     lines = {
-        "Title": checkpoint.title,
+        "Session": checkpoint.title,
         "Goal": checkpoint.goal,
         "Summary": checkpoint.summary,
         "Score": f"{checkpoint.score:.2f}: {checkpoint.explanation}",

@@ -53,7 +53,8 @@ class Mask:
             return text
         found = list(_WORD.finditer(text))
         words = [fold(word[0]) for word in found]
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, stop in sorted(self._matches(words, text.startswith("…"), text.endswith("…"))):
             if not pieces or found[start].start() >= done:
                 pieces += [text[done : found[start].start()], WITHHELD]

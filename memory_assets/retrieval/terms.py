@@ -6,6 +6,8 @@ import re
 from memory_assets.retrieval.search.words import CAMEL_BREAK, STOP_WORDS, UNSPACED, WORD, fold, printable, stem
 
 MAX_TERMS = 12
+_IDLE_WORDS = STOP_WORDS | {"add", "fix", "make", "please", "update"}
+"""Nearly every request to an agent has one of these verbs."""
 _LEAD = 50
 _EDGE = "[^a-z0-9]"
 
@@ -14,7 +16,7 @@ def patterns(query: str) -> list[str]:
     """A regular expression for each telling word of a query, to be used with `matches`."""
     spaced = re.sub(f"({UNSPACED.pattern}+)", r" \1 ", CAMEL_BREAK.sub(" ", printable(query)))
     words = [part for word in WORD.findall(fold(spaced)) for part in _parts(word[:60])]
-    telling = [word for word in words if word not in STOP_WORDS] or words
+    telling = [word for word in words if word not in _IDLE_WORDS] or words
     return list(dict.fromkeys(map(_pattern, telling)))[:MAX_TERMS]
 
 

@@ -98,7 +98,7 @@ class WorkingTree:
     def _is_in_reach(self, path: str) -> bool:
         """Whether a missing file was deleted, rather than left on another machine or in a scratch folder."""
         beside_others = is_folder(self._folder) and Path(path).is_relative_to(self._folder)
-        return self._in_repository(path) is not None or (beside_others and is_folder(os.path.dirname(path)))
+        return self._in_repository(path) is not None or (beside_others and is_folder(str(Path(path).parent)))
 
     def _shortened(self, path: str) -> str:
         inside = self._folder and path.startswith((f"{self._folder}/", f"{self._folder}\\"))
@@ -107,7 +107,7 @@ class WorkingTree:
 
 def is_folder(path: str | None) -> bool:
     """A relative path, or one from another system, would be looked for in the wrong place."""
-    return path is not None and os.path.isabs(path) and os.path.isdir(path)
+    return path is not None and Path(path).is_absolute() and os.path.isdir(path)  # noqa: PTH112 (never raises)
 
 
 def _state(then: str, now: _OnDisk) -> FileState:
@@ -117,7 +117,7 @@ def _state(then: str, now: _OnDisk) -> FileState:
 def _look_at(path: str) -> _OnDisk | None:
     """None for what cannot be read as an ordinary file."""
     try:
-        file = Path(os.path.expanduser(path))
+        file = Path(path).expanduser()
         if not file.is_absolute():
             return None
         status = file.stat()
@@ -126,7 +126,7 @@ def _look_at(path: str) -> _OnDisk | None:
         content = file.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return _OnDisk(frozenset(), None)
-    except (OSError, ValueError):
+    except (OSError, ValueError, RuntimeError):
         return None
     # Git and the agents may both have turned CRLF into LF, and a repository may use either hash.
     objects = [b"blob %d\0%b" % (len(data), data) for data in {content, content.replace(b"\r\n", b"\n")}]

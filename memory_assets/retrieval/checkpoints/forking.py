@@ -21,7 +21,7 @@ def fork_at(checkpoint: Row) -> Fork:
     template, session, folder = _COMMANDS.get(checkpoint["source"]), checkpoint["session_id"], checkpoint["first_cwd"]
     if not template:
         return Fork(None, "This agent has no command to fork a session.")
-    if not os.path.isfile(checkpoint["path"]):
+    if not os.path.isfile(checkpoint["path"]):  # noqa: PTH113 (never raises)
         return Fork(None, "The agent no longer has the transcript.")
     if not checkpoint["is_last"]:
         return Fork(None, "The session went on after this turn, and the agent can only fork at its end.")

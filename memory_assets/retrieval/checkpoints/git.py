@@ -29,7 +29,7 @@ class Version(NamedTuple):
 
 
 def repository_of(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+    return next((parent for parent in (folder, *folder.parents) if os.path.lexists(parent / ".git")), None)
 
 
 def versions(repository: Path, revision: str, paths: Collection[str]) -> dict[str, list[Version]] | None:

@@ -18,7 +18,7 @@ from memory_assets.store import Row, Session, Store
 MAX_RESULTS = 100
 SPARE_SESSIONS = 25
 """Beyond those asked for, since freshness can lift a session that is less relevant."""
-FORK_ADVANTAGE = 1.5
+FORK_ADVANTAGE = 2
 """A fork keeps the whole context and a brief does not, so an earlier turn must beat the last by this factor."""
 
 
@@ -44,7 +44,7 @@ def find_checkpoints(
     with store.read() as db:
         mask, readable = mask_for(db, audience), readable_sources(db, audience)
         return [
-            _described(db, choice, mask, audience) if choice.row["source_id"] in readable else choice.checkpoint
+            _described(db, choice, mask, audience) if _may_read(db, choice.row, readable) else choice.checkpoint
             for choice in choices[:k]
         ]
 
@@ -54,7 +54,18 @@ def _choose(store: Store, turns: Sequence[Relevant]) -> _Choice:
     compared = ((turn, tree.compare(turn.row)) for turn in turns)
     return max(
         (_Choice(assess(turn, files, stale_below, store.zone), turn.row, files) for turn, files in compared),
-        key=lambda c: (c.checkpoint.score * (FORK_ADVANTAGE if c.checkpoint.advice == "fork" else 1), c.row["turn"]),
+        key=lambda c: (c.checkpoint.score * (FORK_ADVANTAGE if c.checkpoint.fork_command else 1), c.row["turn"]),
+    )
+
+
+def _may_read(db: Session, row: Row, readable: list[str]) -> bool:
+    """Two sources of one kind can each hold a part of a session."""
+    return not db.value(
+        """select count(*) from events
+           where source = $source and thread_id = $session and not list_contains($readable::text[], source_id)""",
+        source=row["source"],
+        session=row["session_id"],
+        readable=readable,
     )
 
 

@@ -48,6 +48,7 @@ class Checkpoint(Frozen):
     unreviewed: bool = True
     """The fields below are raw history, not approved memories."""
     title: str | None = None
+    """The session's title, else its first goal if that was another."""
     goal: str | None = None
     summary: str | None = None
     """By the LLM, if one is set. Never given to an agent, since a paraphrase cannot be masked."""

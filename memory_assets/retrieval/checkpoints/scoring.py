@@ -7,13 +7,14 @@ from datetime import tzinfo
 
 from memory_assets.retrieval.checkpoints.forking import Fork, fork_at
 from memory_assets.retrieval.checkpoints.relevance import Relevant
-from memory_assets.retrieval.checkpoints.results import Checkpoint, CheckpointFile
+from memory_assets.retrieval.checkpoints.results import Checkpoint, CheckpointFile, FileState
 from memory_assets.store import Row
 
 # The share of the score that each factor can take away. What is unknown counts as a half.
 FRESHNESS, QUALITY, ROOM = 0.7, 0.5, 0.3
 UNKNOWN = 0.5
 MIN_ROOM = 0.1
+LOOSELY_RELATED = 0.35
 CLAUDE_WINDOWS = (200_000, 1_000_000)
 """Claude Code does not record the size of its window, so the smallest that fits is assumed."""
 
@@ -34,7 +35,7 @@ def assess(turn: Relevant, files: Sequence[CheckpointFile], stale_below: float, 
     likely_fresh = (states["unchanged"] + UNKNOWN * states["unknown"]) / len(files) if files else UNKNOWN
     room, fork = _room(row), fork_at(row)
     factors = ((FRESHNESS, likely_fresh), (QUALITY, row["quality"]), (ROOM, UNKNOWN if room is None else room))
-    objection = _objection(freshness, stale_below, room, fork)
+    objection = _objection(turn.relevance, freshness, stale_below, room, fork)
     counted = ", ".join(f"{count} {state}" for state, count in sorted(states.items())) or "no files"
     return Checkpoint(
         id=row["event_id"],
@@ -60,9 +61,13 @@ def _room(row: Row) -> float | None:
     return round(max(1 - used / window, 0), 4) if used and window else None
 
 
-def _objection(freshness: float | None, stale_below: float, room: float | None, fork: Fork) -> str | None:
+def _objection(
+    relevance: float, freshness: float | None, stale_below: float, room: float | None, fork: Fork
+) -> str | None:
     if freshness is not None and freshness < stale_below:
         return f"Too much has changed: freshness is {freshness:.0%}, and the threshold {stale_below:.0%}."
+    if relevance < LOOSELY_RELATED:
+        return "It is only loosely related to the task."
     if not fork.command:
         return fork.remark
     if room is not None and room < MIN_ROOM:
@@ -70,7 +75,7 @@ def _objection(freshness: float | None, stale_below: float, room: float | None, 
     return None
 
 
-def _assurance(states: Counter[str], known: int) -> str:
+def _assurance(states: Counter[FileState], known: int) -> str:
     if not states:
         return "The transcript names no files that could have changed."
     if not known:

@@ -21,13 +21,13 @@ _THREADS = """
     with dated as (
         select
             *,
+            timezone($zone, ts)::date as own_day,
             ts is null or year(ts) < 1990
-                or (ts = date_trunc('day', ts) and (channel in ('note', 'calendar') or day <> timezone($zone, ts)::date))
-                as timeless,
+                or (epoch_us(ts) % 86400000000 = 0 and (channel in ('note', 'calendar') or day <> own_day)) as timeless,
             case
                 when ts is null or ts <= seen_at then day
                 when timeless then ts::date
-                else timezone($zone, ts)::date
+                else own_day
             end as local_day
         from events
         where (day between $since and $until or ts > seen_at)
@@ -49,8 +49,8 @@ _THREADS = """
             count(*) as events,
             count(*) filter (role = 'owner') as own,
             min(ts) filter (not timeless) as time,
-            first(id order by not is_current, -list_count(list_filter(found, lambda x: x)), role <> 'owner', not telling,
-                ts, seq) as event_id
+            arg_min(id, (not is_current, -len(list_filter(found, lambda x: x)), role <> 'owner', not telling, ts, seq))
+                as event_id
         from marked
         group by local_day, source, thread_id, readable
         having {on_topic}
