@@ -14,6 +14,8 @@ SpanKind = Literal["own", "quoted", "code", "pasted"]
 Category = Literal["identity", "preference", "fact", "relationship", "business", "temporal"]
 ScopeHint = Literal["user_general", "workspace_specific", "agent_specific"]
 
+FIRST_PLAUSIBLE_YEAR = 1990
+
 USER_SCOPE = "user"
 PRIVATE_SCOPE = "private"
 """The other scopes are spelled `workspace:<name>` and `agent:<name>`."""
@@ -116,4 +118,4 @@ def normalise(text: str) -> str:
 
 def is_plausible(moment: datetime, now: datetime) -> bool:
     """Whether a time can be when something was written, rather than an epoch, a typo or a plan."""
-    return moment.year >= 1990 and moment <= now
+    return moment.year >= FIRST_PLAUSIBLE_YEAR and moment <= now

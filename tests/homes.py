@@ -53,9 +53,7 @@ class ScratchHome:
                     "thread": f"t{number}",
                     "ts": f"2026-03-10T09:{number % 60:02}:00Z",
                 }
-                events.write(
-                    json.dumps(event | {"role": "owner", "channel": "agent", "text": text} | fields) + "\n"
-                )
+                events.write(json.dumps(event | {"role": "owner", "channel": "agent", "text": text} | fields) + "\n")
         return self.memory.add("jsonl", path)
 
     def note(self, name, text):
@@ -106,3 +104,17 @@ class ScratchHome:
     def published(self):
         """The text of every file under memory/."""
         return "\n".join(path.read_text() for path in sorted((self.path / "memory").rglob("*.md")))
+
+    def snapshot(self):
+        """The derived rows and the Markdown, for comparing one state with another."""
+        relations = ("thread_chunks", "daily_chunks", "facets", "memory_queue", "memories", "evidence", "checkpoints")
+        with self.store.read() as db:
+            rows = {name: db.rows(f"select * from {name} order by all") for name in relations}
+        return rows | {"files": self.published()}
+
+    def files_holding(self, text):
+        """A byte search of the whole home."""
+        files = (path for path in self.path.rglob("*") if path.is_file())
+        return sorted(
+            str(path.relative_to(self.path)) for path in files if text.lower().encode() in path.read_bytes().lower()
+        )

@@ -65,9 +65,7 @@ class Inspecting(Facade):
                     (select max(synced_at) from sources) as last_sync,
                     (select count(distinct day) from unreported) as unreported_days"""
             )
-            out_of_date = db.pairs(
-                "select asset, count(distinct day) from dirty group by asset order by asset"
-            )
+            out_of_date = db.pairs("select asset, count(distinct day) from dirty group by asset order by asset")
             waiting = db.column(
                 "select key[9:] || ': ' || value from meta where starts_with(key, 'waiting/') order by 1"
             )
@@ -77,6 +75,4 @@ class Inspecting(Facade):
             waiting.append(
                 f"The last sync was {age} days ago, and Claude Code deletes transcripts after 30. Run `memory sync`."
             )
-        return Status(
-            home=str(self.home), daemon=daemon, out_of_date=out_of_date, warnings=tuple(waiting), **counts
-        )
+        return Status(home=str(self.home), daemon=daemon, out_of_date=out_of_date, warnings=tuple(waiting), **counts)

@@ -16,9 +16,7 @@ Versions = Mapping[str, str] | None
 
 
 class Reviewing(Syncing):
-    def queue(
-        self, where: QueueFilter | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> list[Candidate]:
+    def queue(self, where: QueueFilter | None = None, *, limit: int | None = None, offset: int = 0) -> list[Candidate]:
         """Candidates, best first; by default the pending ones."""
         with self._store.read() as db:
             return candidates.list_candidates(db, self._resolved(where), limit, offset)
@@ -89,9 +87,7 @@ class Reviewing(Syncing):
         with store.lock("queue"):
             refresh_queue(store, may_approve=False)
             with store.read() as db:
-                return self.candidate(
-                    db.value("select candidate_id from evidence where claim_id = $id", id=claim_id)
-                )
+                return self.candidate(db.value("select candidate_id from evidence where claim_id = $id", id=claim_id))
 
     def _decide(self, action: Action, ids: Ids, scope: str | None, versions: Versions) -> Outcome:
         with self._store.write() as db:
@@ -99,9 +95,7 @@ class Reviewing(Syncing):
             decisions.require_versions(found, versions or {})
             for candidate in found:
                 if action == "forget" and candidate.status == "pending":
-                    raise InvalidInputError(
-                        f"{candidate.id[:8]} is pending, not a memory.", "Reject it instead."
-                    )
+                    raise InvalidInputError(f"{candidate.id[:8]} is pending, not a memory.", "Reject it instead.")
             outcome = decisions.decide(db, action, found, scope=resolve_scope(db, scope) if scope else None)
         return self._follow(outcome)
 

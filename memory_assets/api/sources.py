@@ -115,21 +115,10 @@ class Sources(Facade):
 
     def remove(self, source: str) -> Source:
         """Stop reading a source, named by id, path or kind. Its events and approved memories stay."""
-        path = str(Path(source).expanduser().resolve())
         with self._store.write() as db:
-            matches = [
-                s
-                for s in registry.sources(db)
-                if source == s.kind or path == s.path or s.id.startswith(source)
-            ]
-            if not matches or not source:
-                raise NotFoundError(f"There is no source {source!r}.", "`memory sources` lists them.")
-            if len(matches) > 1:
-                raise InvalidInputError(
-                    f"{len(matches)} sources match {source!r}.", "Name one by its id or path."
-                )
-            registry.remove_source(db, matches[0].id)
-        return matches[0]
+            found = registry.find_source(db, source)
+            registry.remove_source(db, found.id)
+        return found
 
     def workspaces(self) -> list[Workspace]:
         with self._store.read() as db:
@@ -167,9 +156,7 @@ def _format_of(root: Path, kind: str | None) -> SourceKind:
     has_files = any(True for _ in format_.files(root))
     is_empty = not any(root.iterdir()) if root.is_dir() else not root.stat().st_size
     if likely and not (has_files and root.is_dir() and format_.name in ("obsidian", "bootstrap", "skills")):
-        raise InvalidInputError(
-            f"{root} looks like {names}, not {kind}.", f"Run `memory add {likely[0].name} PATH`."
-        )
+        raise InvalidInputError(f"{root} looks like {names}, not {kind}.", f"Run `memory add {likely[0].name} PATH`.")
     if not has_files and not is_empty:
         raise InvalidInputError(f"{root} holds no {kind} files.", f"That kind reads: {format_.description}.")
     return format_

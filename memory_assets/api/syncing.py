@@ -82,9 +82,7 @@ class Syncing(Facade):
                 for table in schema.cache_tables(db):
                     db.execute(f"delete from {table}")
                 dirty.mark_history(db, "raw_events")
-                dirty.mark(
-                    db, "raw_events", db.column("select distinct day from inbox where day is not null")
-                )
+                dirty.mark(db, "raw_events", db.column("select distinct day from inbox where day is not null"))
                 dirty.mark(db, "memory_queue")
                 if db.value("select count(*) from inbox"):
                     dirty.mark(db, "source_files")
@@ -108,11 +106,13 @@ class Syncing(Facade):
 
     def _sync(self, limits: Limits) -> list[tuple[str, Report]]:
         from memory_assets.pipeline.stages import notice_changes
+        from memory_assets.upkeep.purge import finish
 
         store = self._store
         if is_held(store.home.locks / "sync.lock"):
             progress("Waiting for another sync", 0, 1)
         with store.lock("sync"):
+            finish(store)  # A purge may have been cut short.
             notice_changes(store)
             if find_changes(store):
                 with store.write() as db:
@@ -149,9 +149,7 @@ class Syncing(Facade):
             files_read=scan["files"],
             events=scan["events"],
             skipped={
-                name.removeprefix("skipped: "): n
-                for name, n in scan.most_common()
-                if name.startswith("skipped: ")
+                name.removeprefix("skipped: "): n for name, n in scan.most_common() if name.startswith("skipped: ")
             },
             problems=scan["problems"],
             chunks_extracted=facets["chunks_extracted"],

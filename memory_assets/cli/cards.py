@@ -58,10 +58,7 @@ def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: s
         ),
         styled((f"confidence {candidate.confidence:.2f}: {candidate.reasoning}", "dim")),
         *(styled((f"names {entity}", "yellow")) for entity in _entities(candidate)),
-        *(
-            [styled(("The workspace's instruction files say this already.", "yellow"))]
-            * candidate.already_known
-        ),
+        *([styled(("The workspace's instruction files say this already.", "yellow"))] * candidate.already_known),
         styled(""),
         _quote_in_context(candidate),
         styled((short_path(candidate.locator), "dim")),

@@ -23,7 +23,7 @@ commands = typer.Typer()
 SOURCES = {"claude-code": "claude-code", "codex": "codex", "obsidian": "vault"}
 # The demo plays Ines, who decides on the candidates that hold these words.
 APPROVE = ("short answers", "use uv", "mock the database", "allergic")
-REJECT = "coffee"
+REJECT = "greyhound"
 CORRECT = ("Falmouth", "I live in Falmouth, Cornwall.")
 
 
@@ -79,9 +79,7 @@ def _review(memory: "Memory") -> list[str]:
 
 def _say_what_next(memory: "Memory") -> None:
     program = (
-        "memory"
-        if shutil.which("memory")
-        else shlex.quote(short_path(str(Path(sys.executable).with_name("memory"))))
+        "memory" if shutil.which("memory") else shlex.quote(short_path(str(Path(sys.executable).with_name("memory"))))
     )
     here = f"{program} --home {shlex.quote(str(memory.home))}"
     say(("\nGo on with this example:", "bold"))

@@ -59,9 +59,7 @@ def status(context: typer.Context) -> None:
     if wants_json(context):
         print_json([state])
         return
-    behind = (
-        f"{asset} ({plural(days, 'day')})" if days else asset for asset, days in state.out_of_date.items()
-    )
+    behind = (f"{asset} ({plural(days, 'day')})" if days else asset for asset, days in state.out_of_date.items())
     lines = {
         "Home": short_path(state.home),
         "Sources": f"{state.sources}, with {plural(state.events, 'event')} and {plural(state.problems, 'problem')}",

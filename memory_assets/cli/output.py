@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 if TYPE_CHECKING:
+    import typer
     from rich.console import Console, RenderableType
     from rich.text import Text
 
@@ -33,9 +34,7 @@ def console(*, errors: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if errors else sys.stdout
-    return Console(
-        file=stream, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else 120
-    )
+    return Console(file=stream, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else 120)
 
 
 def say(*pieces: str | tuple[str, str]) -> None:
@@ -65,6 +64,14 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wrap: Se
 def print_json(records: Iterable[Any]) -> None:
     for record in records:
         print(orjson.dumps(record, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode(), flush=True)
+
+
+def answer(context: "typer.Context", record: object, message: str) -> None:
+    """One result, as JSON or as a sentence."""
+    if context.obj.as_json:
+        print_json([record])
+    else:
+        say(message)
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

@@ -32,9 +32,7 @@ def review_batch(memory: Memory) -> None:
             position += 1
             continue
         scope = scope or card.scope
-        print_card(
-            card, [memory.candidate(id_) for id_ in card.replaces], scope, f"{position + 1} of {len(cards)}"
-        )
+        print_card(card, [memory.candidate(id_) for id_ in card.replaces], scope, f"{position + 1} of {len(cards)}")
         say((KEYS, "dim"))
         key = _read_key()
         if key == "q":

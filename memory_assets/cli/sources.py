@@ -50,9 +50,7 @@ def add(
     ],
     path: Annotated[str | None, typer.Argument(metavar="PATH", help="A folder, a zip or one file.")] = None,
     me: Annotated[list[str] | None, typer.Option(metavar="ID", help="An address or handle of yours.")] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="GLOB", help="Files or folders to leave out.")
-    ] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Files or folders to leave out.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DAY", help="Leave out older events.")] = None,
     search_only: Annotated[
         bool | None,
@@ -124,9 +122,7 @@ def sources(context: typer.Context) -> None:
 
 
 @commands.command(rich_help_panel=PANEL)
-def remove(
-    context: typer.Context, source: Annotated[str, typer.Argument(help="Its id, path or kind.")]
-) -> None:
+def remove(context: typer.Context, source: Annotated[str, typer.Argument(help="Its id, path or kind.")]) -> None:
     """Stop reading a source. Its events and approved memories stay."""
     memory = open_memory(context)
     removed = memory.remove(source)
@@ -156,9 +152,7 @@ def person(
 @commands.command(rich_help_panel=PANEL)
 def workspaces(
     context: typer.Context,
-    merge: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="NAME INTO", help="Treat two as one.")
-    ] = None,
+    merge: Annotated[tuple[str, str] | None, typer.Option(metavar="NAME INTO", help="Treat two as one.")] = None,
 ) -> None:
     """List the workspaces, or merge two."""
     memory = open_memory(context)

@@ -18,18 +18,10 @@ PROBLEMS_SHOWN = 5
 @commands.command(rich_help_panel="Sources")
 def sync(
     context: typer.Context,
-    first: Annotated[
-        str | None, typer.Option("--from", metavar="DAY", help="Leave earlier days for later.")
-    ] = None,
-    last: Annotated[
-        str | None, typer.Option("--to", metavar="DAY", help="Leave later days for later.")
-    ] = None,
-    until: Annotated[
-        str | None, typer.Option(metavar="ASSET", help="Run only what this asset needs.")
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Estimate model calls and tokens; call no model.")
-    ] = False,
+    first: Annotated[str | None, typer.Option("--from", metavar="DAY", help="Leave earlier days for later.")] = None,
+    last: Annotated[str | None, typer.Option("--to", metavar="DAY", help="Leave later days for later.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="ASSET", help="Run only what this asset needs.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate model calls and tokens; call no model.")] = False,
     report_history: Annotated[
         bool, typer.Option("--report-history", help="Also tell Dagster about every day of a long import.")
     ] = False,
@@ -98,11 +90,7 @@ def _estimate(context: typer.Context, memory: "Memory", first: str | None, last:
         print_json([estimate])
         return
     tokens = estimate["input_tokens"] + estimate["output_tokens"]
-    say(
-        f"A sync would make {plural(estimate['calls'], 'call')} to {estimate['model']}, for about {tokens:,} tokens."
-    )
+    say(f"A sync would make {plural(estimate['calls'], 'call')} to {estimate['model']}, for about {tokens:,} tokens.")
     say(f"Chunks: {estimate['cached']:,} cached, {estimate['local']:,} for the local extractor at no cost,")
     say(f"{estimate['withheld']:,} of them kept from a remote provider by their source's settings.")
-    say(
-        f"The cap is {estimate['daily_token_cap']:,} tokens a day; {estimate['tokens_spent_today']:,} are spent."
-    )
+    say(f"The cap is {estimate['daily_token_cap']:,} tokens a day; {estimate['tokens_spent_today']:,} are spent.")

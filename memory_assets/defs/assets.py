@@ -19,22 +19,16 @@ Result = dg.MaterializeResult[None]
 MAY_APPROVE = "memory/may_approve"
 
 
-def all_assets(
-    daily: dg.DailyPartitionsDefinition, types: Sequence[AnalysisType]
-) -> list[dg.AssetsDefinition]:
+def all_assets(daily: dg.DailyPartitionsDefinition, types: Sequence[AnalysisType]) -> list[dg.AssetsDefinition]:
     facets = facet_assets(daily, types)
     assets = [facets]
 
-    def asset(
-        group: str, kind: str, sql: str = "", **declared: Any
-    ) -> Callable[[Callable[..., Result]], None]:
+    def asset(group: str, kind: str, sql: str = "", **declared: Any) -> Callable[[Callable[..., Result]], None]:
         """Declare an asset with the dependencies that the graph gives its name, and show its SQL model."""
 
         def declare(function: Callable[..., Result]) -> None:
             name = function.__name__
-            deps = [
-                key for parent in UPSTREAM[name] for key in (facets.keys if parent == "facets" else [parent])
-            ]
+            deps = [key for parent in UPSTREAM[name] for key in (facets.keys if parent == "facets" else [parent])]
             if name in DAILY:
                 declared["partitions_def"] = daily
             if "partitions_def" in declared:

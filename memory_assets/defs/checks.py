@@ -17,8 +17,6 @@ def _check(test: SqlModel) -> dg.AssetChecksDefinition:
     def check(duckdb: StoreResource) -> dg.AssetCheckResult:
         with duckdb.store.read() as db:
             offending = db.column(test.sql)
-        return dg.AssetCheckResult(
-            passed=not offending, metadata={"offending": len(offending), "ids": offending[:20]}
-        )
+        return dg.AssetCheckResult(passed=not offending, metadata={"offending": len(offending), "ids": offending[:20]})
 
     return check

@@ -69,9 +69,7 @@ def _require_free(port: int) -> None:
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except (OSError, OverflowError):
-        raise ConflictError(
-            f"Port {port} is not free for Dagster.", "Choose another with --dagster-port."
-        ) from None
+        raise ConflictError(f"Port {port} is not free for Dagster.", "Choose another with --dagster-port.") from None
 
 
 def _keep_definitions_current(store: Store, port: int, stopped: threading.Event) -> None:
@@ -89,7 +87,5 @@ def _keep_definitions_current(store: Store, port: int, stopped: threading.Event)
 
 def _reload(port: int) -> None:
     body = json.dumps({"query": "mutation { reloadWorkspace { __typename } }"}).encode()
-    request = urllib.request.Request(
-        f"http://127.0.0.1:{port}/graphql", body, {"Content-Type": "application/json"}
-    )
+    request = urllib.request.Request(f"http://127.0.0.1:{port}/graphql", body, {"Content-Type": "application/json"})
     urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120).close()

@@ -27,25 +27,19 @@ def facet_assets(daily: dg.DailyPartitionsDefinition, types: Sequence[AnalysisTy
         for type_ in types
     }
 
-    @dg.multi_asset(
-        specs=list(specs.values()), can_subset=True, backfill_policy=dg.BackfillPolicy.single_run()
-    )
+    @dg.multi_asset(specs=list(specs.values()), can_subset=True, backfill_policy=dg.BackfillPolicy.single_run())
     def facets(context: AssetExecutionContext, duckdb: StoreResource) -> Iterator[dg.MaterializeResult[None]]:
         store, run_id = duckdb.store, context.run.run_id
         names = sorted(key.path[-1] for key in context.selected_asset_keys)
         whole = len(names) == len(specs)
         # The types in force may have changed since a running daemon loaded these definitions.
         wanted = None if whole else names
-        report = run_stage(
-            store, "facets", days_of(context), whole=whole, types=wanted, dagster_run_id=run_id
-        )
+        report = run_stage(store, "facets", days_of(context), whole=whole, types=wanted, dagster_run_id=run_id)
         collect(context, "facets", report)
         review = dg.MetadataValue.url(f"http://127.0.0.1:{store.settings.server.port}/runs/{run_id}")
         shared = describe(store, "facets", report, {}) | {"candidates": review}
         for name in names:
             rows = {"rows (this run's days)": sum(report.parts.get(name, {}).values())}
-            yield dg.MaterializeResult(
-                asset_key=specs[name].key, metadata={**shared, **specs[name].metadata, **rows}
-            )
+            yield dg.MaterializeResult(asset_key=specs[name].key, metadata={**shared, **specs[name].metadata, **rows})
 
     return facets

@@ -15,9 +15,7 @@ scopes = dg.DynamicPartitionsDefinition(name="scope")
 
 def daily_partitions(store: Store) -> dg.DailyPartitionsDefinition:
     # Without the offset, today would not be a partition until tomorrow.
-    return dg.DailyPartitionsDefinition(
-        start_date=first_day(store).isoformat(), timezone=store.zone.key, end_offset=1
-    )
+    return dg.DailyPartitionsDefinition(start_date=first_day(store).isoformat(), timezone=store.zone.key, end_offset=1)
 
 
 def days_of(context: dg.AssetExecutionContext) -> list[date]:

@@ -29,9 +29,7 @@ RELATIONS = {
 _reports: ContextVar[list[tuple[str, Report]] | None] = ContextVar("reports", default=None)
 
 
-def materialize(
-    context: dg.AssetExecutionContext, duckdb: StoreResource, **options: Any
-) -> dg.MaterializeResult[None]:
+def materialize(context: dg.AssetExecutionContext, duckdb: StoreResource, **options: Any) -> dg.MaterializeResult[None]:
     """Run the stage of the asset's own name over the run's partitions."""
     asset, store = context.asset_key.path[0], duckdb.store
     report = run_stage(store, asset, days_of(context) if asset in DAILY else (), **options)
@@ -48,9 +46,7 @@ def describe(store: Store, asset: str, report: Report, rows: Mapping[date, int])
         metadata["waiting"] = report.waiting
     if relation := RELATIONS.get(asset):
         with store.read() as db:
-            columns = [
-                dg.TableColumn(c["column_name"], c["column_type"]) for c in db.rows(f"describe {relation}")
-            ]
+            columns = [dg.TableColumn(c["column_name"], c["column_type"]) for c in db.rows(f"describe {relation}")]
             metadata["dagster/column_schema"] = dg.TableSchema(columns)
             metadata["dagster/table_name"] = relation
             if asset != "facets":

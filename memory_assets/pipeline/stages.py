@@ -71,9 +71,7 @@ STAGES: dict[str, Callable[..., Report]] = {
 }
 
 
-def run_stage(
-    store: Store, asset: str, days: Sequence[date] = (), *, whole: bool = True, **options: Any
-) -> Report:
+def run_stage(store: Store, asset: str, days: Sequence[date] = (), *, whole: bool = True, **options: Any) -> Report:
     """Run an asset's function, clear its dirty marks and pass them downstream.
 
     A run of only some types or scopes is not `whole`, and leaves the asset dirty.

@@ -101,9 +101,7 @@ class QueueFilter(Frozen):
         return " and ".join(clauses[name] for name in values) or "true", values
 
 
-def list_candidates(
-    db: Session, where: QueueFilter, limit: int | None = None, offset: int = 0
-) -> list[Candidate]:
+def list_candidates(db: Session, where: QueueFilter, limit: int | None = None, offset: int = 0) -> list[Candidate]:
     """Best first."""
     condition, values = where.condition()
     rows = db.rows(
@@ -130,9 +128,7 @@ def find_candidates(db: Session, ids: Sequence[str]) -> list[Candidate]:
     lengths = {len(prefix) for prefix in prefixes}
     condition = " or ".join(f"id[:{length}] in (select unnest($prefixes))" for length in lengths) or "false"
     matches: dict[str, list[Row]] = {prefix: [] for prefix in prefixes}
-    for row in (
-        db.rows(f"select * from memory_queue where {condition}", prefixes=prefixes) if prefixes else ()
-    ):
+    for row in db.rows(f"select * from memory_queue where {condition}", prefixes=prefixes) if prefixes else ():
         for length in lengths:
             matches.get(row["id"][:length], []).append(row)
     for prefix, rows in matches.items():

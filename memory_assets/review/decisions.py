@@ -54,11 +54,7 @@ def decide(
         if action in ("reject", "forget"):
             if candidate.status == "rejected":
                 continue
-        elif (
-            approved
-            and not candidate.replaced_by
-            and (new_text, new_scope) == (candidate.text, candidate.scope)
-        ):
+        elif approved and not candidate.replaced_by and (new_text, new_scope) == (candidate.text, candidate.scope):
             continue
         replaces = () if approved or action in ("reject", "forget") else candidate.replaces
         withdrew = withdrew or approved or bool(replaces)
@@ -85,12 +81,17 @@ def approve_by_policy(db: Session, rules: Mapping[str, str]) -> int:
     return len(decide(db, "approve", candidates, actor="policy", rules=rules).decisions)
 
 
+def reopen(db: Session, candidates: Sequence[Candidate], *, actor: str, rule: str) -> Outcome:
+    """Put decided candidates back in the queue."""
+    stamp = {"actor": actor, "action": "reopen", "rule": rule, "replaces": (), "typed_event_id": None}
+    rows = [_snapshot(db, c) | stamp | {"link_id": c.decision_id, "text": c.text, "scope": c.scope} for c in candidates]
+    return append(db, rows, withdrew=True)
+
+
 def undo(db: Session, target: str | None = None) -> Outcome:
     """Undo a candidate's latest decision, or a whole batch by its id; by default the owner's last batch."""
     if target is None:
-        target = db.value(
-            "select batch_id from stg_live_decisions where actor = 'owner' order by seq desc limit 1"
-        )
+        target = db.value("select batch_id from stg_live_decisions where actor = 'owner' order by seq desc limit 1")
         if target is None:
             raise NotFoundError("There is no decision to undo.")
     if db.value("select count(*) from decisions where batch_id = $id", id=target):
@@ -100,9 +101,7 @@ def undo(db: Session, target: str | None = None) -> Outcome:
         if candidate.decision_id is None:
             raise InvalidInputError(f"Candidate {candidate.id[:8]} is pending, so there is nothing to undo.")
         condition, target = "id = $id", candidate.decision_id
-    undone = db.rows(
-        f"select * exclude (seq) from stg_live_decisions where {condition} order by seq", id=target
-    )
+    undone = db.rows(f"select * exclude (seq) from stg_live_decisions where {condition} order by seq", id=target)
     rows = [row | {"actor": "owner", "action": "undo", "rule": None, "link_id": row["id"]} for row in undone]
     return append(db, rows, withdrew=any(row["action"] in ("approve", "correct") for row in undone))
 

@@ -33,9 +33,7 @@ def fold(claims: list[Row], verdicts: list[Row], near: Neighbours) -> list[Group
     index = _Index(verdicts, claims, near)
     for claim in sorted(claims, key=_precedence):
         # A proposal to replace memories is meant to resemble them.
-        key = (
-            claim["id"] if claim["replaces"] else candidate_key(claim["type"], claim["text"], claim["scope"])
-        )
+        key = claim["id"] if claim["replaces"] else candidate_key(claim["type"], claim["text"], claim["scope"])
         matches = iter(()) if claim["replaces"] else index.matches(claim)
         known = [index.groups[key]] if key in index.groups else []
         group = next((g for found in (known, matches) for g in found if _is_open_to(g, claim)), None)
@@ -72,9 +70,7 @@ class _Index:
         text = claim["text"]
         worded = self._covering(text, claim)
         yield from (group for group in worded if group.verdict)
-        yield from (
-            group for group in self._by_identity[claim["identity"]] if self._shares_evidence(claim, group)
-        )
+        yield from (group for group in self._by_identity[claim["identity"]] if self._shares_evidence(claim, group))
         meant = [
             group
             for other, similarity in self._near[text].items()

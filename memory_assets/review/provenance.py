@@ -79,9 +79,7 @@ def trace(db: Session, id_: str) -> Provenance:
         id=candidate.run_id,
     )
     part_ids = [*candidate.replaces, *(part for decision in decisions for part in decision.replaces)]
-    parts = db.rows(
-        "select * from memory_queue where id in (select unnest($ids::text[])) order by id", ids=part_ids
-    )
+    parts = db.rows("select * from memory_queue where id in (select unnest($ids::text[])) order by id", ids=part_ids)
     return Provenance(
         candidate=candidate,
         decisions=tuple(decisions),

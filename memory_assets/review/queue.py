@@ -46,9 +46,7 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
             verdicts = db.rows(_VERDICTS)
             memories = db.rows("select * from memories order by id")
             before = set(db.column("select id from memory_queue"))
-        texts = [claim["text"] for claim in claims] + [
-            text for verdict in verdicts for text in verdict["wordings"]
-        ]
+        texts = [claim["text"] for claim in claims] + [text for verdict in verdicts for text in verdict["wordings"]]
         near = neighbours(store, texts)
         groups = [group for group in fold(claims, verdicts, near) if group.claims]
         leaders = {group.id: group.claims[0] for group in groups if not group.verdict}
@@ -80,14 +78,10 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
                 ),
             )
             db.insert("evidence", (_evidence(group, claim) for group in groups for claim in group.claims))
-            approvals = {
-                id_: ruling.rule for id_, ruling in rulings.items() if ruling.approve and id_ not in known
-            }
+            approvals = {id_: ruling.rule for id_, ruling in rulings.items() if ruling.approve and id_ not in known}
             approved = approve_by_policy(db, approvals) if may_approve else 0
             pending = db.value("select count(*) from memory_queue where status = 'pending'")
-    return Report(
-        counts=Counter(proposed=len(leaders.keys() - before), auto_approved=approved, pending=pending)
-    )
+    return Report(counts=Counter(proposed=len(leaders.keys() - before), auto_approved=approved, pending=pending))
 
 
 def _candidate(group: Group, ruling: Ruling, replaces: list[str]) -> Row:

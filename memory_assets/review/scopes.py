@@ -14,9 +14,7 @@ def resolve_scope(db: Session, typed: str) -> str:
         return wanted
     parts = re.fullmatch(r"(?:(workspace|agent)s?[:/])?(\w[\w.-]{0,79})", wanted)
     if not parts:
-        raise InvalidInputError(
-            f"{typed!r} is not a scope.", "Use user, private, workspace:NAME or agent:NAME."
-        )
+        raise InvalidInputError(f"{typed!r} is not a scope.", "Use user, private, workspace:NAME or agent:NAME.")
     kind, name = parts.groups()
     if kind == "agent":
         return f"agent:{name}"

@@ -72,9 +72,7 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
         row |= dict.fromkeys(("event_id", "typed_event_id"), event["id"])
         row |= dict.fromkeys(("origin", "source_type"), "typed")
         claim: Row = {"candidate_id": key, "type": type_, "category": category_of(type_), "confidence": 1.0}
-        return append(
-            db, [row | claim | {"source_file": event["path"], "said_at": event["ts"]}], withdrew=False
-        )
+        return append(db, [row | claim | {"source_file": event["path"], "said_at": event["ts"]}], withdrew=False)
 
 
 def correct(store: Store, candidate: Candidate, text: str, scope: str | None) -> Outcome:

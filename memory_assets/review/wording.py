@@ -16,10 +16,10 @@ NEAR = 0.6
 """Below this cosine two claims are about different things."""
 PARAPHRASE = 0.8
 """From this cosine on, claims with different words can still be one."""
+ELABORATION = 0.72
+"""The same, where they differ in at most one word in four."""
 
-_NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nor|cannot|dont|stop(?:ped)?|quit|avoid|hate|dislike|without)\b|n't\b"
-)
+_NEGATION = re.compile(r"\b(?:no|not|never|none|nor|cannot|dont|stop(?:ped)?|quit|avoid|hate|dislike|without)\b|n't\b")
 _COMPARISON = re.compile(r"\b(?:over|instead of|rather than|(?:better |more )?than|(?<=\w )not|never)\b")
 _FILLER = frozenset(
     """a about actually again all also always am an and any anymore are as at be because been better btw but by can
@@ -58,6 +58,11 @@ _SYNONYMS = {
     )
     for word in group
 }
+_VERBS = frozenset({"prefer", "use", "work", "live"})
+_FRAME = re.compile(
+    r"\b(?:brother|sister|son|daughter|mother|mum|mom|father|dad|wife|husband|partner|(?:girl|boy)?friend|boss|manager"
+    r"|colleague|parents|kids?|uncle|aunt|cousin|used(?= to)|formerly|previously|before|after)\b"
+)
 _LIGHT = frozenset({"prefer", "use", "work", "repo", "add"})
 
 
@@ -68,9 +73,17 @@ class Wording:
     names: frozenset[str]
     """Those of them that are numbers, or capitalised inside the sentence."""
     negated: bool
+    frame: frozenset[str]
+    """Whom it is about, if not the owner, and when it holds."""
+    items: int
+    """How many things it joins with "and" or "or"."""
     chosen: frozenset[str]
     passed_over: frozenset[str]
     """In "X over Y" and "X, not Y": the words before and after."""
+
+    @property
+    def verbs(self) -> frozenset[str]:
+        return self.words & _VERBS
 
 
 @lru_cache(maxsize=50_000)
@@ -81,9 +94,7 @@ def wording(text: str) -> Wording:
     before, after = plain, ""
     for comparison in _COMPARISON.finditer(plain):
         # "I do not eat meat" is a negation; "use tabs, not spaces" is a choice.
-        if comparison[0] not in ("not", "never") or re.search(
-            rf"(?:,|and|but) {comparison[0]}\b", text.lower()
-        ):
+        if comparison[0] not in ("not", "never") or re.search(rf"(?:,|and|but) {comparison[0]}\b", text.lower()):
             before, after = plain[: comparison.start()], plain[comparison.end() :]
             break
     names = re.findall(r"(?<=\S )[A-Z][\w+#]+|\b\d[\w.]*", text)
@@ -91,6 +102,8 @@ def wording(text: str) -> Wording:
         words=_stems(plain),
         names=_stems(normalise(" ".join(names))),
         negated=bool(_NEGATION.search(before)),
+        frame=_stems(" ".join(_FRAME.findall(plain))),
+        items=len(re.findall(r"\b(?:and|or|but)\b", before)),
         chosen=_stems(before) - _LIGHT,
         passed_over=_stems(after) - _LIGHT,
     )
@@ -99,17 +112,25 @@ def wording(text: str) -> Wording:
 def restates(text: str, other: str, similarity: float) -> bool:
     """Whether two claims with this cosine between them are one claim."""
     a, b = wording(text), wording(other)
-    if similarity < NEAR or opposes(text, other):
+    if similarity < NEAR or opposes(text, other) or (a.negated, a.frame) != (b.negated, b.frame):
         return False
-    only_a, only_b = a.words - b.words - _LIGHT, b.words - a.words - _LIGHT
-    if a.negated != b.negated or a.names & only_a or b.names & only_b:
+    if a.verbs and b.verbs and a.verbs.isdisjoint(b.verbs):
+        return False
+    # "Use pnpm" and "use pnpm, not npm" ask for the same.
+    only_a, only_b = (
+        x.words - y.words - _LIGHT - (frozenset() if y.passed_over else x.passed_over) for x, y in ((a, b), (b, a))
+    )
+    if a.names & only_a or b.names & only_b:
         return False
     if not only_a and not only_b:
         return bool(a.words & b.words)
-    # One word swapped for another is a different claim, however close the vectors.
+    # One word swapped for another, or one more item in a list, is news, however close the vectors.
     swapped = len(only_a) == len(only_b) == 1
-    shared = len(a.words & b.words)
-    return similarity >= PARAPHRASE and not swapped and len(only_a | only_b) <= shared
+    extended = (only_a and a.items > b.items) or (only_b and b.items > a.items)
+    if swapped or extended:
+        return False
+    shared, differing = len(a.words & b.words), len(only_a | only_b)
+    return (similarity >= PARAPHRASE and differing <= shared) or (similarity >= ELABORATION and 3 * differing <= shared)
 
 
 def opposes(text: str, other: str) -> bool:

@@ -105,4 +105,5 @@ KIND = SourceKind(
     files=_LAYOUT.files,
     read=_LAYOUT.read,
     detect=_LAYOUT.detect,
+    local_ids=True,
 )

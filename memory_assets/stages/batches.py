@@ -28,8 +28,4 @@ def day_batches(store: Store, table: str, days: Sequence[date], label: str) -> I
 
 
 def rows_by_day(db: Session, table: str, days: Sequence[date]) -> dict[date, int]:
-    return (
-        db.pairs(f"select day, count(*) from {table} where {ON_DAYS} group by day", days=list(days))
-        if days
-        else {}
-    )
+    return db.pairs(f"select day, count(*) from {table} where {ON_DAYS} group by day", days=list(days)) if days else {}

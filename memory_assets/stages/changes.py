@@ -10,6 +10,7 @@ from memory_assets.models import Problem
 from memory_assets.sources import source_kind
 from memory_assets.store import Store, registry
 from memory_assets.store.registry import Source
+from memory_assets.store.tombstones import Tombstones
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Changes:
 
 def find_changes(store: Store) -> Changes:
     with store.read() as db:
-        sources = registry.sources(db)
+        sources, tombstones = registry.sources(db), Tombstones(db)
         query = "select path, fingerprint from source_files where source_id = $id"
         known = {source.id: db.pairs(query, id=source.id) for source in sources}
     changes = Changes()
@@ -46,6 +47,8 @@ def find_changes(store: Store) -> Changes:
                 changes.changed.append(Change(source, Path(source.path), listed.cause, listed))
             continue
         for path in listed:
+            if tombstones and tombstones.hides_file(storable_path(path)):
+                continue
             fingerprint = f"{_state(str(path))}/{_state(f'{path}-wal')}/{source.since}"
             if seen.pop(storable_path(path), None) != fingerprint:
                 changes.changed.append(Change(source, path, fingerprint))
@@ -60,19 +63,13 @@ def list_files(source: Source, outside: Path) -> list[Path] | Problem:
         root.stat()
         files = sorted(source_kind(source.kind).files(root), key=str)
     except FileNotFoundError:
-        return Problem(
-            cause="The path is missing.", remedy="Its events are kept. Restore it, or `memory remove` it."
-        )
+        return Problem(cause="The path is missing.", remedy="Its events are kept. Restore it, or `memory remove` it.")
     except OSError as error:
         return Problem(cause=f"The path cannot be read: {error.strerror}.", remedy="Run `memory doctor`.")
     except MemoryAssetsError as error:
         return Problem(cause=error.cause, remedy=error.remedy)
     own = f"{outside}{os.sep}" if outside.is_relative_to(root) else "\0"
-    return [
-        path
-        for path in files
-        if not str(path).startswith(own) and not _is_excluded(path, root, source.exclude)
-    ]
+    return [path for path in files if not str(path).startswith(own) and not _is_excluded(path, root, source.exclude)]
 
 
 def storable_path(path: Path) -> str:
@@ -84,9 +81,7 @@ def _is_excluded(path: Path, root: Path, patterns: tuple[str, ...]) -> bool:
     """A pattern matches the file or one of its folders, at any depth below the root."""
     if not patterns:
         return False
-    relative = "/" + (
-        path.relative_to(root).as_posix() if path != root and path.is_relative_to(root) else path.name
-    )
+    relative = "/" + (path.relative_to(root).as_posix() if path != root and path.is_relative_to(root) else path.name)
     globs = (pattern.removeprefix("./").removeprefix("**/").strip("/") for pattern in patterns)
     return any(fnmatch(relative, f"*/{glob}") or fnmatch(relative, f"*/{glob}/*") for glob in globs)
 

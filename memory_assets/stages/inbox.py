@@ -117,6 +117,11 @@ def _drop_known(db: Session) -> None:
         )
         """
     )
+    # A cancellation of something that was never read has nothing to retract.
+    db.execute(
+        """delete from inbox where withdrawn and text = '' and identity not in (select identity from locations)
+               and identity not in (select identity from inbox where not withdrawn)"""
+    )
     if db.value("select count(*) from inbox where document is not null"):
         # The id of a renamed note still hashes its old name, so compare the text.
         db.execute(

@@ -3,9 +3,10 @@
 from datetime import UTC, date, datetime
 from functools import cache
 
-from memory_assets.models import Event, digest, is_plausible
+from memory_assets.models import FIRST_PLAUSIBLE_YEAR, Event, digest
 from memory_assets.sources.redaction import redact
 from memory_assets.store import Row, Store
+from memory_assets.store.tombstones import Tombstones
 from memory_assets.workspaces import workspace_key
 
 
@@ -18,14 +19,13 @@ class Intake:
         self._today = store.today()
         self._workspace_key = cache(workspace_key)
         with store.read() as db:
+            self._tombstones = Tombstones(db)
             self._seq: int = db.value(
                 """select greatest((select max(seq) from locations), (select max(seq) from inbox),
                                    (select value::bigint from meta where key = 'settled'), 0)"""
             )
 
-    def row(
-        self, event: Event, kind: str, source_id: str | None, path: str, *, local_ids: bool = False
-    ) -> Row:
+    def row(self, event: Event, kind: str, source_id: str | None, path: str, *, local_ids: bool = False) -> Row:
         event = redact(event)
         ts = _instant(event.ts)
         name = (kind, event.thread_id, event.external_id) if local_ids else (kind, event.external_id)
@@ -64,12 +64,16 @@ class Intake:
             "document": event.document,
         }
 
+    def unless_purged(self, row: Row) -> Row | None:
+        """The row without its purged passages, or None if nothing else is left of it."""
+        return self._tombstones.scrub(row) if self._tombstones else row
+
     def _day(self, event: Event, ts: datetime | None) -> date | None:
         """Undated and future events go into today. An absurdly old one gets the first day, once that is known."""
+        if event.ts and event.ts.year < FIRST_PLAUSIBLE_YEAR:
+            return None
         if event.ts is None or ts is None or ts > self._now:
             return self._today
-        if not is_plausible(ts, self._now):
-            return None
         return min(event.ts.date(), self._today) if event.all_day else ts.astimezone(self._zone).date()
 
 

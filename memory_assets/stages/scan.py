@@ -32,8 +32,10 @@ def scan_sources(store: Store) -> Report:
             if isinstance(record, Event):
                 if source.since and record.ts and record.ts.date() < source.since:
                     counts["skipped: before --since"] += 1
+                elif row := intake.unless_purged(intake.row(record, source.kind, source.id, path, local_ids=local_ids)):
+                    batch.add(row)
                 else:
-                    batch.add(intake.row(record, source.kind, source.id, path, local_ids=local_ids))
+                    counts["skipped: purged"] += 1
             elif isinstance(record, Skipped):
                 counts[f"skipped: {record.reason}"] += record.count
             else:

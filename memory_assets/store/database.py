@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo
 
 import duckdb
@@ -32,12 +33,16 @@ class _ThreadState(threading.local):
         self.locks: set[str] = set()
 
 
+# Stores of one home share their state, so that a thread never waits for a lock that it holds through another.
+_STATES: WeakValueDictionary[Path, _ThreadState] = WeakValueDictionary()
+
+
 class Store:
     """A home's database, made or migrated on opening. Safe to share between threads."""
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        self._thread = _ThreadState()
+        self._thread = _STATES.setdefault(home.path, _ThreadState())
         try:
             home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             home.locks.mkdir(exist_ok=True)
@@ -90,7 +95,7 @@ class Store:
 
     def file_access(self, *, shared: bool) -> AbstractContextManager[None]:
         """The lock that every visit takes, for code that copies or swaps the file itself."""
-        return read_write_lock(self.home.locks / "database.lock", shared=shared, timeout=LOCK_TIMEOUT_SECONDS)
+        return database_lock(self.home, shared=shared)
 
     def _create(self) -> None:
         """Build the file aside and rename it, so that a crash leaves no half-made database."""
@@ -142,12 +147,17 @@ class Store:
         except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
             raise StoreError(
                 f"The database {file} could not be {'written' if writable else 'read'}: {error}",
-                "Check that the disk has room and that no other program has the file open.",
+                "Check that the disk has room and that no other program has the file open."
+                " If it is damaged, `memory restore --replace` brings back a backup.",
             ) from error
         finally:
             if self._thread.connection is None:
                 with suppress(duckdb.Error):
                     connection.close()
+
+
+def database_lock(home: Home, *, shared: bool) -> AbstractContextManager[None]:
+    return read_write_lock(home.locks / "database.lock", shared=shared, timeout=LOCK_TIMEOUT_SECONDS)
 
 
 def connect(home: Home) -> duckdb.DuckDBPyConnection:

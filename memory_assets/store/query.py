@@ -18,11 +18,7 @@ def run_query(store: Store, query: str) -> list[Row]:
             )
             statements = connection.extract_statements(query)
             if len(statements) != 1 or statements[0].type not in _READING:
-                raise InvalidInputError(
-                    "Only one read-only SELECT is allowed.", "Use the commands to change things."
-                )
+                raise InvalidInputError("Only one read-only SELECT is allowed.", "Use the commands to change things.")
             return Session(connection, writable=False).rows(query)
         except duckdb.Error as error:
-            raise InvalidInputError(
-                f"The query failed: {error}", "\n`show tables` lists the relations."
-            ) from None
+            raise InvalidInputError(f"The query failed: {error}", "\n`show tables` lists the relations.") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
+from pathlib import Path
 
 from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.models import Frozen, digest
@@ -26,9 +27,23 @@ class Source(Frozen):
 
 
 def sources(db: Session) -> list[Source]:
-    return [
-        Source(**row) for row in db.rows("select * from sources where removed_at is null order by added_at")
-    ]
+    return [Source(**row) for row in db.rows("select * from sources where removed_at is null order by added_at")]
+
+
+def find_source(db: Session, typed: str, *, removed_too: bool = False) -> Source:
+    """The one source with this id, path or kind."""
+    rows = db.rows(
+        """select * from sources where (removed_at is null or $removed_too) and $typed <> ''
+           and (kind = $typed or path = $path or starts_with(id, $typed))""",
+        typed=typed,
+        path=str(Path(typed).expanduser().resolve()),
+        removed_too=removed_too,
+    )
+    if not rows:
+        raise NotFoundError(f"There is no source {typed!r}.", "`memory sources` lists them.")
+    if len(rows) > 1:
+        raise InvalidInputError(f"{len(rows)} sources match {typed!r}.", "Name one by its id or path.")
+    return Source(**rows[0])
 
 
 def save_source(db: Session, source: Source) -> None:
@@ -45,19 +60,15 @@ def remove_source(db: Session, source_id: str) -> None:
     dirty.mark(db, "memory_queue")
 
 
-def name_handles(
-    db: Session, handles: Iterable[str], *, name: str | None = None, owner: bool = False
-) -> None:
+def name_handles(db: Session, handles: Iterable[str], *, name: str | None = None, owner: bool = False) -> None:
     """Join handles under a name, or mark them as the owner's. A name that has one owner's handle is the owner's."""
     lowered = sorted({handle.strip().lower() for handle in handles} - {""})
     known = {row["handle"]: row for row in db.rows("select * from identities")}
     owner = owner or any(
-        row["is_owner"] and (handle in lowered or (name and row["name"] == name))
-        for handle, row in known.items()
+        row["is_owner"] and (handle in lowered or (name and row["name"] == name)) for handle, row in known.items()
     )
     rows = [
-        {"handle": handle, "name": name or known.get(handle, {}).get("name"), "is_owner": owner}
-        for handle in lowered
+        {"handle": handle, "name": name or known.get(handle, {}).get("name"), "is_owner": owner} for handle in lowered
     ]
     if all(known.get(str(row["handle"])) == row for row in rows):
         return

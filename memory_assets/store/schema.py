@@ -28,9 +28,7 @@ def upgrade(db: Session, home: Home) -> None:
         home.backups.mkdir(exist_ok=True)
         for file in home.path.glob(f"{home.database.name}*"):
             shutil.copyfile(file, home.backups / f"format-{max(applied)}-{file.name}")
-    db.execute(
-        "create table if not exists migrations (number integer not null, applied_at timestamptz not null)"
-    )
+    db.execute("create table if not exists migrations (number integer not null, applied_at timestamptz not null)")
     db.execute("comment on table migrations is 'truth: the format versions that this home has been through'")
     for number in outstanding:
         db.execute(migrations()[number].read_text(encoding="utf-8"))

@@ -70,6 +70,4 @@ def replace_views(db: Session) -> None:
 
 
 def _load(folder: str) -> dict[str, SqlModel]:
-    return {
-        path.stem: SqlModel.load(path) for path in sorted((bundled("dbt_like_sql") / folder).glob("*.sql"))
-    }
+    return {path.stem: SqlModel.load(path) for path in sorted((bundled("dbt_like_sql") / folder).glob("*.sql"))}

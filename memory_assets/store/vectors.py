@@ -30,9 +30,7 @@ class CachedEmbedder:
         try:
             found = self._fetch(dict(zip(keys, texts, strict=True)))
         except sqlite3.OperationalError as error:
-            raise StoreError(
-                f"{self._file} cannot be used: {error}.", "Check that the disk has room."
-            ) from error
+            raise StoreError(f"{self._file} cannot be used: {error}.", "Check that the disk has room.") from error
         except sqlite3.DatabaseError:
             self._file.unlink(missing_ok=True)  # A damaged cache only costs the time to fill it again.
             found = self._fetch(dict(zip(keys, texts, strict=True)))

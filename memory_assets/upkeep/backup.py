@@ -1,0 +1,91 @@
+"""A home's truth as one zip: the database, the settings and the owner's prompts. The rest is derived from them."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memory_assets.config import Home
+from memory_assets.errors import ConflictError, InvalidInputError, StoreError
+from memory_assets.store import Store, dirty
+from memory_assets.store.copying import copy_database, swap_in
+from memory_assets.store.database import database_lock
+from memory_assets.store.files import replacing
+from memory_assets.store.locks import file_lock
+
+
+def back_up(store: Store, target: Path) -> None:
+    home = store.home
+    with tempfile.TemporaryDirectory(dir=home.cache) as scratch:
+        snapshot = Path(scratch) / home.database.name
+        with store.file_access(shared=True):
+            copy_database(store, snapshot)
+        with (
+            replacing(target) as handle,
+            zipfile.ZipFile(handle, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            archive.write(snapshot, snapshot.name)
+            for file in (home.config, *sorted(home.prompts.glob("*.md"))):
+                if file.is_file():
+                    archive.write(file, file.relative_to(home.path))
+
+
+def restore(home: Home, source: Path, *, replace: bool) -> None:
+    """Check a backup in a scratch folder, and only then swap it in. It works even if the database is damaged."""
+    if not replace and _holds_data(home):
+        raise ConflictError(
+            f"{home.path} is not empty.",
+            "Restore into another --home, or pass --replace; the present database is then kept under backups/.",
+        )
+    home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in (home.cache, home.locks):
+        folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home.cache) as scratch:
+        unpacked = Home(Path(scratch))
+        _unpack(source, unpacked)
+        with Store(unpacked).write() as db:  # This refuses a newer format and migrates an older one.
+            dirty.mark_history(db, "daily_summaries")
+            dirty.mark(db, "memory_queue")
+        with file_lock(home.locks / "sync.lock"), database_lock(home, shared=False):
+            _set_aside(home)
+            for derived in (home.memory, home.journal, home.index):
+                shutil.rmtree(derived, ignore_errors=True)
+            for file in (unpacked.config, *unpacked.prompts.glob("*.md")):
+                if file.is_file():
+                    target = home.path / file.relative_to(unpacked.path)
+                    target.parent.mkdir(exist_ok=True)
+                    file.replace(target)
+            swap_in(unpacked.database, home.database)
+
+
+def _holds_data(home: Home) -> bool:
+    if not home.database.exists():
+        return False
+    try:
+        with Store(home).read() as db:
+            return bool(db.value("select (select count(*) from sources) + (select count(*) from event_log)"))
+    except StoreError:
+        return True
+
+
+def _unpack(source: Path, into: Home) -> None:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            archive.extract(into.database.name, into.path)
+            settings = [name for name in archive.namelist() if name == into.config.name or name.startswith("prompts/")]
+            archive.extractall(into.path, settings)
+    except FileNotFoundError:
+        raise InvalidInputError(f"{source} does not exist.", "Check the path.") from None
+    except (zipfile.BadZipFile, zlib.error, KeyError, IsADirectoryError):
+        raise InvalidInputError(f"{source} is not a whole backup.", "Name a zip made by `memory backup`.") from None
+
+
+def _set_aside(home: Home) -> None:
+    kept = home.backups / f"before-restore-{datetime.now(UTC):%Y%m%dT%H%M%S}"
+    for file in (*home.path.glob(f"{home.database.name}*"), home.config):
+        if file.is_file():
+            kept.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, kept / file.name)
+    Path(f"{home.database}.wal").unlink(missing_ok=True)

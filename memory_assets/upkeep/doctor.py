@@ -1,0 +1,72 @@
+"""Try everything that a sync depends on, and explain what fails."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from memory_assets.embedding import local_embedder
+from memory_assets.errors import MemoryAssetsError
+from memory_assets.models import Event, Frozen, Problem
+from memory_assets.stages.changes import Change, list_files
+from memory_assets.stages.facets import analysis_types
+from memory_assets.stages.scan import read_records
+from memory_assets.store import Store, registry
+from memory_assets.store.registry import Source
+from memory_assets.store.sql_models import sql_tests
+
+FILES_TRIED = 25
+RECORDS_TRIED = 500
+
+
+class Finding(Frozen):
+    subject: str
+    ok: bool
+    detail: str
+
+
+def diagnose(store: Store) -> Iterator[Finding]:
+    with store.read() as db:
+        sources = registry.sources(db)
+        failed = {name: len(rows) for name, test in sql_tests().items() if (rows := db.column(test.sql))}
+    broken = ", ".join(f"{name} ({count} rows)" for name, count in failed.items())
+    detail = f"Checks fail: {broken}. Run `memory rebuild`." if failed else "Every memory has an approval and evidence."
+    yield Finding(subject="database", ok=not failed, detail=detail)
+    yield from (_try_source(store, source) for source in sources)
+    for subject, attempt in (("extraction", _try_extraction), ("embedding model", _try_model)):
+        try:
+            yield Finding(subject=subject, ok=True, detail=attempt(store))
+        except MemoryAssetsError as error:
+            yield Finding(subject=subject, ok=False, detail=str(error))
+
+
+def _try_source(store: Store, source: Source) -> Finding:
+    subject = f"{source.kind} {source.path}"
+    files = list_files(source, outside=store.home.path)
+    if isinstance(files, Problem):
+        return Finding(subject=subject, ok=False, detail=f"{files.cause} {files.remedy}")
+    if not files:
+        return Finding(
+            subject=subject, ok=False, detail="It holds no files of this kind. Check the path and --exclude."
+        )
+    tried = files[:: max(len(files) // FILES_TRIED, 1)]
+    events, problems = 0, []
+    for path in tried:
+        for record in islice(read_records(Change(source, path, "")), RECORDS_TRIED):
+            events += isinstance(record, Event)
+            if isinstance(record, Problem):
+                problems.append(f"{path.name}: {record.cause} {record.remedy}")
+    detail = f"Read {events:,} events from {len(tried):,} of its {len(files):,} files."
+    return Finding(subject=subject, ok=bool(events) or not problems, detail=" ".join([detail, *problems[:3]]))
+
+
+def _try_extraction(store: Store) -> str:
+    settings, types = store.settings.extraction, analysis_types(store)
+    key = settings.api_key_env or ("" if settings.base_url else f"{settings.provider.upper()}_API_KEY")
+    if settings.provider != "local" and key and not os.environ.get(key):
+        raise MemoryAssetsError(f"{key} is not set.", "Export it, or change [extraction] in config.toml.")
+    return f"{len(types)} analysis types, by {', '.join(sorted({type_.model for type_ in types}))}."
+
+
+def _try_model(store: Store) -> str:
+    embedder = local_embedder()
+    return f"{embedder.name} gives {embedder.embed(['a test']).shape[1]} dimensions."

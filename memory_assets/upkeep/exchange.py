@@ -1,0 +1,195 @@
+"""Decisions with their evidence as a file, and their union with another home's, so that nothing is reviewed twice."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import orjson
+
+from memory_assets.errors import InvalidInputError
+from memory_assets.models import Frozen, digest
+from memory_assets.review.similarity import neighbours
+from memory_assets.review.wording import restates
+from memory_assets.store import Row, Session, Store, dirty
+from memory_assets.store.files import replacing
+from memory_assets.store.tombstones import Tombstones
+
+FORMAT = 1
+
+_CITED = "select event_id from decisions union select typed_event_id from decisions"
+_EXPORTED = {
+    "workspace": "select key, name from workspaces order by name",
+    "identity": "select * from identities where is_owner order by handle",
+    "event": f"""select e.*, l.identity, l.path, l.line, l.document
+                 from event_log e join locations l on l.event_id = e.id where e.id in ({_CITED}) order by e.seq""",
+    "decision": "select * exclude (seq) from decisions order by seq",
+}
+_LOCATION = ("identity", "path", "line", "document")
+_SCOPE = re.compile(r"user|private|(workspace|agent):[\w-][\w.-]*")
+_ID = re.compile(r"[0-9a-f]{16}")
+
+
+class Imported(Frozen):
+    decisions: int
+    already_here: int
+    reopened: int
+    """Candidates on which the two homes disagree. They are back in the queue."""
+    purged: int
+    """Decisions left out because their evidence was purged here."""
+
+
+def export_decisions(store: Store, target: Path) -> int:
+    with store.read() as db:
+        records = {kind: db.rows(query) for kind, query in _EXPORTED.items()}
+    with replacing(target) as handle:
+        handle.write(orjson.dumps({"memory-assets-export": FORMAT}) + b"\n")
+        handle.writelines(orjson.dumps({kind: row}) + b"\n" for kind, rows in records.items() for row in rows)
+    return len(records["decision"])
+
+
+def import_decisions(store: Store, source: Path) -> Imported:
+    records = _read(source)
+    try:
+        _validate(records)
+        with store.read() as db:
+            texts = db.column("select proposed_text from decisions")
+        near = neighbours(store, texts + [row["proposed_text"] for row in records["decision"]])
+        with store.write() as db:
+            return _merge(db, records, near)
+    except (KeyError, TypeError, ValueError, duckdb.DataError, duckdb.ProgrammingError, duckdb.IntegrityError) as error:
+        cause = error if type(error) is ValueError else "a record lacks a field or has one of the wrong type"
+        raise InvalidInputError(f"{source} is damaged: {cause}.", "Nothing was imported. Export it again.") from error
+
+
+def _read(source: Path) -> dict[str, list[Row]]:
+    records: dict[str, list[Row]] = defaultdict(list)
+    if not source.is_file():
+        raise InvalidInputError(f"{source} is not a file.", "Check the path.")
+    lines = [line for line in source.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n") if line.strip()]
+    for number, line in enumerate(lines, 1):
+        try:
+            ((kind, row),) = orjson.loads(line).items()
+        except (ValueError, AttributeError):
+            raise InvalidInputError(
+                f"Line {number} of {source} is not a record.", "Name a whole file made by `memory export`."
+            ) from None
+        records[kind].append(row)
+    versions: list[object] = [*records["memory-assets-export"]]
+    if versions != [FORMAT]:
+        cause = "is from a newer release" if versions else "was not made by `memory export`"
+        raise InvalidInputError(f"{source} {cause}.", "Nothing was imported.")
+    return records
+
+
+def _validate(records: dict[str, list[Row]]) -> None:
+    texts = {event["id"]: event["text"] for event in records["event"]}
+    for workspace in records["workspace"]:
+        if not _SCOPE.fullmatch(f"workspace:{workspace['name']}"):
+            raise ValueError("a workspace has an impossible name")
+    for row in records["decision"]:
+        if not row["quote"] or row["quote"] not in texts.get(row["event_id"], ""):
+            raise ValueError(f"decision {row['id']} has no evidence")
+        known_action = row["action"] in ("approve", "reject", "correct", "forget", "undo", "reopen")
+        if not (known_action and _SCOPE.fullmatch(row["scope"]) and _ID.fullmatch(row["candidate_id"])):
+            raise ValueError(f"decision {row['id']} has an impossible action, scope or candidate")
+
+
+def _merge(db: Session, records: dict[str, list[Row]], near: dict[str, dict[str, float]]) -> Imported:
+    refused = _add_events(db, records["event"])
+    scopes = _add_workspaces(db, records["workspace"])
+    handles = set(db.column("select handle from identities"))
+    db.insert("identities", (row for row in records["identity"] if row["handle"] not in handles))
+
+    purged = {row["candidate_id"] for row in records["decision"] if {row["event_id"], row["typed_event_id"]} & refused}
+    theirs = [
+        row | {name: scopes.get(row[name], row[name]) for name in ("scope", "proposed_scope")}
+        for row in records["decision"]
+        if row["candidate_id"] not in purged
+    ]
+    ours = db.rows(_EXPORTED["decision"])
+    known = {row["id"] for row in ours}
+    new = [row for row in theirs if row["id"] not in known]
+    reopenings = {row["id"]: row for row in _disagreements(ours, theirs, near) if row["id"] not in known}
+    now = db.value("select now()")
+    for row in (*new, *(row | {"decided_at": now} for row in reopenings.values())):
+        db.insert("decisions", [row])  # Singly, so that `seq` keeps their order.
+    if new:
+        dirty.mark(db, "memory_queue")
+    return Imported(
+        decisions=len(new),
+        already_here=len(theirs) - len(new),
+        reopened=len(reopenings),
+        purged=len(records["decision"]) - len(theirs),
+    )
+
+
+def _add_events(db: Session, events: list[Row]) -> set[str]:
+    """Store the evidence as events without a source, and return the ids of those that were purged here."""
+    tombstones = Tombstones(db)
+    refused = {event["id"] for event in events if tombstones and tombstones.scrub(event) is not event}
+    have = db.column(
+        "select id from event_log where id in (select unnest($ids::text[]))", ids=[e["id"] for e in events]
+    )
+    new = [event for event in events if event["id"] not in {*have, *refused}]
+    db.insert(
+        "event_log",
+        (
+            {name: value for name, value in event.items() if name not in _LOCATION}
+            | {name: event[name] and orjson.loads(event[name]) for name in ("turn", "meta")}
+            for event in new
+        ),
+    )
+    # No head: this home's own sources say what is current, and take the event over if they hold it too.
+    unplaced = {"source_id": None, "seq": 0, "is_head": False}
+    db.insert("locations", ({name: e[name] for name in _LOCATION} | {"event_id": e["id"]} | unplaced for e in new))
+    return refused
+
+
+def _add_workspaces(db: Session, workspaces: list[Row]) -> dict[str, str]:
+    """Return this home's scope for each of theirs. One name is taken for one project, wherever each has it."""
+    names = db.pairs("select key, name from workspaces")
+    db.insert("workspaces", (w for w in workspaces if w["key"] not in names and w["name"] not in names.values()))
+    return {f"workspace:{w['name']}": f"workspace:{names.get(w['key'], w['name'])}" for w in workspaces}
+
+
+def _disagreements(ours: list[Row], theirs: list[Row], near: dict[str, dict[str, float]]) -> Iterator[Row]:
+    """A reopening for each claim that the homes decided differently, each unaware of the other.
+
+    Its id comes from the two decisions, so both homes make the same one.
+    """
+    here, there = _news(ours, theirs), _news(theirs, ours)
+    by_text = defaultdict(list)
+    for row in here.values():
+        by_text[row["proposed_text"]].append(row)
+    for other in there.values():
+        text = other["proposed_text"]
+        alike = [text, *(close for close, cosine in near[text].items() if restates(text, close, cosine))]
+        rivals = [
+            row
+            for close in alike
+            for row in by_text[close]
+            if row["proposed_scope"] == other["proposed_scope"] and bool(_stance(row)) != bool(_stance(other))
+        ]
+        if (same := here.get(other["candidate_id"])) and _stance(same) != _stance(other):
+            rivals.append(same)
+        for row in rivals:
+            first, second = sorted((row, other), key=lambda decision: decision["id"])
+            # Of two ids for one claim, only the approved one needs to come back.
+            subject = first if _stance(first) else second
+            id_ = digest(first["id"], second["id"])
+            stamp = {"id": id_, "batch_id": id_, "actor": "import", "action": "reopen", "link_id": subject["id"]}
+            yield subject | stamp | {"rule": "two homes decided differently", "replaces": []}
+
+
+def _news(decisions: list[Row], known: list[Row]) -> dict[str, Row]:
+    """Each candidate's latest live decision, where the other home has not seen it."""
+    undone = {row["link_id"] for row in decisions if row["action"] == "undo"}
+    latest = {row["candidate_id"]: row for row in decisions if row["action"] != "undo" and row["id"] not in undone}
+    seen = {row["id"] for row in known}
+    return {id_: row for id_, row in latest.items() if row["id"] not in seen and row["action"] != "reopen"}
+
+
+def _stance(decision: Row) -> tuple[str, ...]:
+    return (decision["text"], decision["scope"]) if decision["action"] in ("approve", "correct") else ()

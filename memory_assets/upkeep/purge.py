@@ -1,0 +1,158 @@
+"""Erase events and all that came from them, so that neither a query nor a byte search of the home finds them.
+
+One transaction deletes the rows and notes that a purge is unfinished. Clearing the files and the index and
+rewriting the database follow, and the next sync repeats those if this process dies first.
+"""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date, timedelta
+
+import orjson
+
+from memory_assets.bridges.publishing import refresh_connections
+from memory_assets.pipeline.graph import UPSTREAM
+from memory_assets.pipeline.stages import stage_lock
+from memory_assets.review.candidates import find_candidates
+from memory_assets.review.decisions import reopen
+from memory_assets.stages import indexing
+from memory_assets.store import Session, Store, dirty, schema
+from memory_assets.store.copying import rewrite_database
+from memory_assets.store.tombstones import Tombstones
+from memory_assets.store.vectors import vector_cache_file
+from memory_assets.synthesis.files import write_memory_files
+from memory_assets.upkeep.purge_plan import ABOUT_EVENT, STORED_EVENTS, PurgePlan
+
+UNFINISHED = "unfinished_purge"
+_ERASED = "(select id from erased)"
+_BOOKKEEPING = ("dirty", "unreported", "analysis_types")
+
+
+@contextmanager
+def stages_paused(store: Store) -> Iterator[None]:
+    """No stage runs meanwhile, so none can write back what it read before."""
+    with ExitStack() as stack:
+        for name in ("sync", *sorted(set(map(stage_lock, UPSTREAM))), "queue"):
+            stack.enter_context(store.lock(name))
+        yield
+
+
+def erase(db: Session, plan: PurgePlan) -> None:
+    db.execute("create or replace temp table erased as select unnest($ids::text[]) as id", ids=plan.event_ids)
+    days = _days_to_redo(db, plan)
+    _bury(db, plan)
+    _erase_decisions(db, plan)
+    db.execute(f"delete from analysis_runs where id in ({_TAINTED_RUNS})", pattern=plan.pattern)
+    for table, column in (("event_log", "id"), ("inbox", "id"), ("locations", "event_id")):
+        db.execute(f"delete from {table} where {column} in {_ERASED}")
+    for table in ("identities", "workspaces", "problems"):
+        db.execute(f"delete from {table} t where regexp_matches(t::text, $pattern)", pattern=plan.pattern)
+    _erase_caches(db, days)
+    dirty.mark(db, "raw_events", days)
+    dirty.mark(db, "memory_queue")
+    earlier = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
+    owed = {"events": earlier["events"] + plan.event_ids, "days": earlier["days"] + days}
+    db.set_meta(UNFINISHED, orjson.dumps(owed).decode())
+    db.execute("drop table erased")
+
+
+def finish(store: Store) -> None:
+    """Clear everything outside the tables of what has been erased from them."""
+    with store.read() as db:
+        if not db.get_meta(UNFINISHED):
+            return
+    home = store.home
+    with stages_paused(store):
+        with store.read() as db:
+            owed = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
+        with store.lock("files"):
+            write_memory_files(store, None, keep_edits=False)
+            refresh_connections(store)
+            pages = {name for day in map(date.fromisoformat, owed["days"]) for name in (str(day), f"{day:%G-W%V}")}
+            for page in [*home.journal.rglob("*.*"), *home.memory.rglob(".*.tmp")]:
+                if page.stem in pages or page.suffix == ".tmp":
+                    page.unlink()
+        indexing.erase(store, owed["events"])
+        # A vector gives its text away, and the cache does not know whose each is. The index keeps its own.
+        for file in home.cache.glob(f"{vector_cache_file(home).name}*"):
+            file.unlink()
+        for folder in (home.backups, home.cache / "shards", home.cache / "spill"):
+            shutil.rmtree(folder, ignore_errors=True)
+        rewrite_database(store)
+        with store.write() as db:
+            db.set_meta(UNFINISHED, None)
+
+
+_TAINTED_RUNS = f"""
+    select id from (select id, unnest(event_ids) as event_id from analysis_runs) where event_id in {_ERASED}
+    union select id from analysis_runs where regexp_matches(result::text, $pattern)"""
+
+
+def _days_to_redo(db: Session, plan: PurgePlan) -> list[date]:
+    """Whole weeks, for their summaries, and whole sessions, whose later checkpoints repeat the goal."""
+    touched = db.column(
+        f"""select day from {STORED_EVENTS} where id in {_ERASED}
+            union select day from event_log where channel = 'agent' and (source, thread_id) in (
+                select (source, thread_id) from event_log where id in {_ERASED})
+            union select day from facets where run_id in ({_TAINTED_RUNS})
+            union select day from daily_summaries where regexp_matches(summary, $pattern)""",
+        pattern=plan.pattern,
+    )
+    mondays = {day - timedelta(day.weekday()) for day in touched if day}
+    weeks = [monday + timedelta(offset) for monday in mondays for offset in range(7)]
+    busy = db.column("select distinct day from event_log where day in (select unnest($days::date[]))", days=weeks)
+    return sorted({*busy, *touched} - {None})
+
+
+def _bury(db: Session, plan: PurgePlan) -> None:
+    events = db.rows(
+        f"""select id, identity, source, external_id, document, path, source_id,
+                case when document is not null or $pattern is not null then text else '' end as text,
+                coalesce(regexp_matches({ABOUT_EVENT}, $pattern), false) as whole,
+                (select coalesce(list(kept.text), []) from events kept
+                 where kept.identity = e.identity and kept.id not in {_ERASED}) as survivors
+            from {STORED_EVENTS} e where id in {_ERASED} and source_id is not null""",
+        pattern=plan.pattern,
+    )
+    # A file whose very name matches cannot be noted as read, so it is never listed again.
+    files = db.column(
+        """delete from source_files f using sources s
+           where s.id = f.source_id and regexp_matches(f.path[length(s.path) + 1:], $pattern) returning f.path""",
+        pattern=plan.pattern,
+    )
+    Tombstones(db).bury(db, events, re.compile(plan.pattern) if plan.pattern else None, files)
+
+
+def _erase_decisions(db: Session, plan: PurgePlan) -> None:
+    # A memory that an erased one had replaced must not quietly come back as true.
+    replaced = db.column(
+        """select candidate_id from stg_verdicts
+           where replaced_by in (select candidate_id from decisions
+                                 where origin <> 'synthesis' and list_contains($ids::text[], candidate_id))
+               and not list_contains($ids::text[], candidate_id) and status in ('approved', 'corrected')""",
+        ids=plan.candidate_ids,
+    )
+    reopen(db, find_candidates(db, replaced), actor="purge", rule="its replacement was purged")
+    db.execute("delete from decisions where candidate_id in (select unnest($ids::text[]))", ids=plan.candidate_ids)
+    db.execute(
+        f"""delete from proposals where event_id in {_ERASED}
+                or (origin = 'synthesis' and list_has_any(replaces, $ids::text[]))
+                or regexp_matches(concat_ws(' ', text, reasoning, scope), $pattern)""",
+        ids=plan.candidate_ids,
+        pattern=plan.pattern,
+    )
+
+
+def _erase_caches(db: Session, days: list[date]) -> None:
+    """Daily tables lose the weeks in question, and the others everything. The run that follows fills them again."""
+    daily = db.column(
+        "select table_name from duckdb_columns() where database_name = current_database() and column_name = 'day'"
+    )
+    for table in set(schema.cache_tables(db)) - set(_BOOKKEEPING):
+        if table in daily:
+            weeks = "select date_trunc('week', unnest($days::date[]))"
+            db.execute(f"delete from {table} where date_trunc('week', day) in ({weeks})", days=days)
+        else:
+            db.execute(f"delete from {table}")

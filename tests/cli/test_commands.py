@@ -1,0 +1,137 @@
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+
+import pytest
+
+from memory_assets import Memory
+from memory_assets.config import bundled
+
+LEEDS, CATS, TOM = "I live in Leeds.", "I am allergic to cats.", "My brother Tom is a nurse."
+
+
+@pytest.fixture
+def unpublished(monkeypatch):
+    """Most commands need no Dagster run after each decision; the demo's test covers that."""
+    monkeypatch.setattr(Memory, "publish", lambda self: ())
+
+
+def test_the_demo_runs_the_main_job(home, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(home.folder))
+    ran = home.cli("demo")
+    assert ran.code == 0
+    for word in ("Approved", "Rejected", "Corrected", "memory why", "2026-03-09.md:3"):
+        assert word in ran.out
+    (published,) = home.folder.glob("memory-demo-*/home/memory/user/MEMORY.md")
+    assert "I live in Falmouth, Cornwall." in published.read_text()
+    assert not re.search("pirate|trawler", ran.out)
+
+
+def test_init_offers_what_it_finds(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.folder))
+    for kind, folder in (("claude-code", ".claude"), ("codex", ".codex")):
+        shutil.copytree(bundled("data/example") / kind, home.folder / folder)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n"))
+    home.cli("init")
+    assert [row["kind"] for row in home.cli("sources", "--json").rows] == ["claude-code"]
+    home.cli("init", "--yes")
+    assert len(home.memory.sources()) == 2
+
+
+def test_review_takes_one_key_a_card(home, monkeypatch, unpublished):
+    home.say(LEEDS, LEEDS, CATS, TOM, "We use pnpm in this repo.")
+    home.run_stages()
+    first, second, third, fourth = (card.id for card in home.memory.queue())
+    monkeypatch.setattr(sys, "stdin", io.StringIO("r u a\nw a c\nMy own words.\nr"))
+    ran = home.cli("review")
+    assert "said 2 times" in ran.out
+    assert "Done for now: 4 decisions." in ran.out
+    cards = [home.memory.candidate(id_) for id_ in (first, second, third, fourth)]
+    assert [card.status for card in cards] == ["approved", "approved", "corrected", "rejected"]
+    assert (cards[1].scope, cards[2].text) == ("private", "My own words.")
+
+
+def test_json_is_all_that_is_printed(home, unpublished):
+    home.say(LEEDS)
+    home.run_stages()
+    (row,) = home.cli("queue", "--json").rows
+    assert row.keys() == set(home.column("select column_name from (describe memory_queue)"))
+    assert home.cli("--json", "approve", row["id"][:6]).rows[0]["action"] == "approve"
+    assert [r["text"] for r in home.cli("show", "--json").rows] == [LEEDS]
+    assert home.cli("why", row["id"], "--json").rows[0]["evidence"][0]["quote"] == LEEDS
+    assert home.cli("sql", "select 1.5 as n, [1] as l", "--json").rows == [{"n": 1.5, "l": [1]}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["add", "obsidian", "/no/such/vault"], "does not exist"),
+        (["add", "fax", "."], "no source kind 'fax'"),
+        (["add", "codex", bundled("data/example/claude-code")], "looks like claude-code"),
+        (["add", "claude-code", bundled("data/example/vault")], "looks like obsidian"),
+        (["approve", "abc123"], "No candidate or memory has the id"),
+        (["why", "%"], "No candidate or memory has the id"),
+        (["remove", "nothing"], "no source"),
+        (["sync", "--from", "soon"], "not a day"),
+        (["sync", "--from", "2026-02-02", "--to", "2026-01-01"], "after the last"),
+        (["sync", "--until", "lunch"], "no asset"),
+        (["show", "nowhere"], "no scope"),
+        (["remember", " "], "3 to 2000 characters"),
+        (["undo"], "no decision"),
+        (["sql", "drop table decisions"], "read-only"),
+        (["purge"], "one of --matching"),
+        (["restore", "nothing.zip"], "does not exist"),
+    ],
+)
+def test_bad_input_names_its_cause(home, arguments, cause):
+    ran = home.cli(*arguments)
+    assert (ran.code, ran.out) == (1, "")
+    assert cause in ran.err
+
+
+def test_a_bad_setting_is_named(home):
+    home.configure("[review]\nqueue_below = 7\n")
+    assert "review.queue_below" in home.cli("queue").err
+
+
+def test_the_owners_text_cannot_steer_the_terminal(home):
+    home.memory.propose("I like [bold red]brackets[/] and \u202ereversal.", author="\x1b[2Jagent")
+    (card,) = home.memory.queue()
+    shown = home.cli("queue").out + home.cli("why", card.id).out
+    assert "[bold red]brackets[/]" in shown
+    assert not re.search("[\x1b\u202e]", shown)
+
+
+def test_without_the_model_ingestion_finishes_and_extraction_waits(home):
+    home.say(LEEDS)
+    offline = os.environ | {"HF_HOME": str(home.folder / "empty"), "HF_HUB_OFFLINE": "1"}
+    command = [sys.executable, "-m", "memory_assets", "--home", home.path, "sync", "--until", "memory_queue"]
+    done = subprocess.run(command, env=offline, capture_output=True, text=True, check=True)
+    assert "could not be downloaded" in done.stderr
+    assert (home.column("select text from events"), home.pending()) == ([LEEDS], [])
+    assert "could not be downloaded" in home.cli("status").out
+    home.run_stages()
+    assert (home.pending(), home.memory.status().warnings) == ([LEEDS], ())
+
+
+def test_status_warns_before_transcripts_expire(home):
+    home.say(LEEDS)
+    with home.store.write() as db:
+        db.execute("update sources set synced_at = now() - interval 21 days")
+    assert "21 days ago" in home.cli("status").out
+
+
+@pytest.mark.parametrize("command", ["--help", "queue", "show", "sync"])
+def test_quick_commands_and_an_idle_sync_import_nothing_heavy(home, command):
+    home.note("a.md", LEEDS)
+    home.run_stages(index=True)
+    arguments = [sys.executable, "-X", "importtime", "-m", "memory_assets", "--home", home.path, command]
+    imported = set(
+        re.findall(r"\| +(\w+)$", subprocess.run(arguments, capture_output=True, text=True, check=True).stderr, re.M)
+    )
+    assert "typer" in imported
+    assert not imported & {"dagster", "lancedb", "onnxruntime", "openai"}

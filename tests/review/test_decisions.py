@@ -1,0 +1,167 @@
+import pytest
+
+from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
+from memory_assets.review.queue import refresh_queue
+
+LEEDS, CATS, PNPM = "I live in Leeds.", "I am allergic to cats.", "We use pnpm in this repo."
+
+
+def texts(home):
+    return sorted(memory.text for memory in home.memory.memories())
+
+
+def as_if_by_a_model(home, assignments):
+    """Stand in for another model's facets."""
+    with home.store.write() as db:
+        db.execute("update analysis_runs set model = 'openai/large'")
+        db.execute(f"update facets set {assignments}")
+
+
+def test_repeats_are_one_card_that_keeps_its_id(home):
+    home.say(LEEDS)
+    home.run_stages()
+    first = home.find("Leeds").id
+    home.say(LEEDS, "i live in leeds", "I'm living in Leeds.", ts="2026-04-01T09:00:00Z")
+    home.run_stages()
+    (card,) = home.memory.queue()
+    assert (card.id, card.times_said, card.last_said_at.month) == (first, 4, 4)
+
+
+def test_a_convention_is_proposed_for_each_workspace_until_they_are_merged(home):
+    home.say(PNPM, workspace="/code/shop")
+    home.say(PNPM, workspace="/code/blog")
+    home.run_stages()
+    assert sorted(c.scope for c in home.memory.queue()) == ["workspace:blog", "workspace:shop"]
+    home.memory.approve([c.id for c in home.memory.queue() if c.scope == "workspace:blog"])
+    home.memory.merge_workspaces("blog", "shop")
+    home.run_stages()
+    assert home.pending() == []
+    assert "pnpm" in (home.path / "memory/workspaces/shop/MEMORY.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("hint", "scope"),
+    [("agent_specific", "agent:jsonl"), ("workspace_specific", "workspace:shop"), ("user_general", "user")],
+)
+def test_a_corrections_hint_gives_its_scope(home, hint, scope):
+    home.say(PNPM, workspace="/code/shop")
+    home.run_stages()
+    as_if_by_a_model(home, f"type = 'self_correction', scope_hint = '{hint}'")
+    refresh_queue(home.store)
+    assert home.find("pnpm").scope == scope
+
+
+def test_a_memory_keeps_its_id_through_corrections_and_undo_walks_back(home):
+    home.say(LEEDS)
+    home.run_stages()
+    id_ = home.find("Leeds").id
+    (approval,) = home.memory.approve(id_[:5]).decisions
+    (correction,) = home.memory.correct(id_, "I live in York.", scope="private").decisions
+    assert correction.link_id == approval.id
+    assert [(m.id, m.text, m.scope) for m in home.memory.memories()] == [(id_, "I live in York.", "private")]
+    card = home.memory.candidate(id_)
+    assert (card.status, card.memory_text, card.correction) == ("corrected", LEEDS, "I live in York.")
+    home.memory.undo()
+    assert texts(home) == [LEEDS]
+    home.memory.undo()
+    assert (texts(home), home.pending()) == ([], [LEEDS])
+    assert home.column("select action from decisions order by seq") == ["approve", "correct", "undo", "undo"]
+    with pytest.raises(NotFoundError):
+        home.memory.undo()
+
+
+def test_a_batch_is_all_or_nothing_and_a_repeat_stores_nothing(home):
+    home.say(LEEDS, CATS)
+    home.run_stages()
+    ids = [card.id for card in home.memory.queue()]
+    with pytest.raises(NotFoundError, match="ffffffff"):
+        home.memory.approve([*ids, "ffffffff"])
+    assert texts(home) == []
+    batch = home.memory.approve(ids)
+    assert home.memory.approve(ids).decisions == ()
+    home.memory.undo(batch.batch_id)
+    assert home.pending() == [CATS, LEEDS]
+
+
+def test_a_card_that_changed_is_not_decided_on(home):
+    home.say(LEEDS)
+    home.run_stages()
+    seen = home.find("Leeds")
+    home.memory.reject(seen.id)
+    with pytest.raises(ConflictError):
+        home.memory.approve(seen.id, versions={seen.id: seen.version})
+
+
+def test_an_automatic_approval_is_logged_and_stays_undone(home):
+    home.say(CATS)
+    home.run_stages()
+    as_if_by_a_model(home, "confidence = 0.97")
+    refresh_queue(home.store, may_approve=False)
+    assert texts(home) == []
+    refresh_queue(home.store)
+    assert home.memory.sql("select actor, rule from decisions") == [
+        {"actor": "policy", "rule": "confident, from a conversation"}
+    ]
+    home.memory.undo(home.find("cats").id)
+    refresh_queue(home.store)
+    assert (texts(home), home.pending()) == ([], [CATS])
+
+
+def test_a_rejected_claim_stays_rejected_when_a_new_model_words_the_same_quote_anew(home):
+    home.say(CATS)
+    home.run_stages()
+    home.memory.reject(home.find("cats").id)
+    as_if_by_a_model(home, "memory_entry = 'Keep felines away from me.', type = 'self_preference'")
+    refresh_queue(home.store)
+    assert home.pending() == []
+
+
+def test_rejecting_one_claim_of_a_sentence_keeps_its_sibling(home):
+    home.say(CATS)
+    home.run_stages()
+    with home.store.write() as db:
+        db.execute(
+            "insert into facets select * replace ('sibling' as id, 'I own no pets.' as memory_entry) from facets"
+        )
+    refresh_queue(home.store)
+    home.memory.reject(home.find("cats").id)
+    refresh_queue(home.store)
+    assert home.pending() == ["I own no pets."]
+
+
+def test_a_replacement_retires_a_memory_only_once_approved_and_undo_restores_it(home):
+    home.say("I prefer tabs over spaces.")
+    home.run_stages()
+    old = home.find("tabs").id
+    home.memory.approve(old)
+    home.say("I prefer spaces over tabs.", ts="2026-05-01T09:00:00Z")
+    home.run_stages()
+    (new,) = home.memory.queue()
+    assert (new.replaces, texts(home)) == ((old,), ["I prefer tabs over spaces."])
+    home.memory.approve(new.id)
+    assert "tabs over spaces" not in home.published()
+    home.memory.undo()
+    assert texts(home) == ["I prefer tabs over spaces."]
+
+
+def test_typed_text_is_an_event_and_settles_the_same_pending_claim(home):
+    home.say(LEEDS)
+    home.run_stages()
+    home.memory.remember("I live in  Leeds.")
+    home.memory.remember(LEEDS)
+    assert (texts(home), home.pending()) == ([LEEDS], [])
+    assert home.memory.sql("select role, text from events where source = 'typed'") == [{"role": "owner", "text": LEEDS}]
+
+
+def test_a_proposal_is_queued_under_its_real_author(home):
+    card = home.memory.propose(CATS, author="some-agent", origin="agent")
+    assert (card.status, card.confidence < 0.7) == ("pending", True)
+    assert home.memory.sql("select role, author from events") == [{"role": "assistant", "author": "some-agent"}]
+    home.memory.reject(card.id)
+    assert home.memory.propose("I have a cat allergy.", author="other").id == card.id
+
+
+@pytest.mark.parametrize("scope", ["workspace:../../x", "agent:a/b", "workspace:..", ""])
+def test_a_scope_cannot_name_a_path(home, scope):
+    with pytest.raises(InvalidInputError):
+        home.memory.remember(LEEDS, scope=scope)

@@ -1,0 +1,122 @@
+import pytest
+
+from memory_assets import Memory
+from memory_assets.errors import ConflictError, InvalidInputError
+from tests.homes import ScratchHome
+
+LEEDS, CATS, TOM = "I live in Leeds.", "I am allergic to cats.", "My brother Tom is a nurse."
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    (tmp_path / "laptop").mkdir()
+    return ScratchHome(tmp_path / "laptop")
+
+
+def texts(home):
+    return sorted(memory.text for memory in home.memory.memories())
+
+
+def carry(source, target):
+    source.memory.export_decisions(source.folder / "decisions.jsonl")
+    imported = target.memory.import_decisions(source.folder / "decisions.jsonl")
+    target.run_stages()
+    return imported
+
+
+def test_a_backup_restores_the_same_state_even_over_a_damaged_database(home):
+    home.configure("[review]\nbatch = 7\n")
+    home.say(LEEDS, CATS)
+    home.run_stages()
+    home.memory.approve(home.find("Leeds").id)
+    home.run_stages()
+    before = home.snapshot()
+    home.memory.backup(home.folder / "b.zip")
+
+    assert Memory.restore(home.folder / "b.zip", home.folder / "new").settings.review.batch == 7
+    home.memory.approve(home.find("cats").id)
+    home.run_stages()
+    with pytest.raises(ConflictError):
+        Memory.restore(home.folder / "b.zip", home.path)
+    home.store.home.database.write_bytes(b"damaged" * 5000)
+    assert "memory restore" in home.cli("status").err
+    Memory.restore(home.folder / "b.zip", home.path, replace=True)
+    home.run_stages()
+    assert home.snapshot() == before
+    assert next((home.path / "backups").glob("*/memory.duckdb")).read_bytes().startswith(b"damaged")
+
+
+def test_a_broken_backup_changes_nothing(home):
+    home.memory.remember(LEEDS)
+    home.memory.backup(home.folder / "b.zip")
+    (home.folder / "b.zip").write_bytes((home.folder / "b.zip").read_bytes()[:2000])
+    with pytest.raises(InvalidInputError, match="not a whole backup"):
+        Memory.restore(home.folder / "b.zip", home.path, replace=True)
+    assert texts(home) == [LEEDS]
+
+
+def test_nothing_is_reviewed_twice_and_a_second_import_changes_nothing(home, laptop):
+    home.note("me.md", f"{LEEDS}\n\n{CATS}\n\n{TOM}")
+    home.run_stages()
+    home.memory.correct(home.find("Leeds").id, "I live in north Leeds.")
+    home.memory.reject(home.find("cats").id)
+    assert carry(home, laptop).decisions == 2
+    assert "north Leeds" in laptop.published()
+    why = laptop.memory.why(laptop.find("Leeds").id)
+    assert ([e.quote for e in why.evidence], why.stale) == ([LEEDS], False)
+
+    laptop.note("me.md", f"{LEEDS}\n\n{CATS}\n\n{TOM}")
+    laptop.run_stages()
+    assert laptop.pending() == [TOM]
+    before = laptop.snapshot()
+    assert carry(home, laptop).decisions == 0
+    assert laptop.snapshot() == before
+
+    laptop.memory.forget(laptop.find("Leeds").id)
+    assert carry(laptop, home).reopened == 0
+    assert texts(home) == []
+
+
+def test_opposite_decisions_return_to_the_queue_in_both_homes(home, laptop):
+    for each in (home, laptop):
+        each.say(LEEDS, CATS)
+        each.run_stages()
+        each.memory.approve(each.find("cats").id)
+    home.memory.approve(home.find("Leeds").id)
+    laptop.memory.reject(laptop.find("Leeds").id)
+    assert carry(home, laptop).reopened == 1
+    carry(laptop, home)
+    assert [(each.pending(), texts(each)) for each in (home, laptop)] == [([LEEDS], [CATS])] * 2
+    home.memory.approve(home.find("Leeds").id)
+    carry(home, laptop)
+    assert (laptop.pending(), texts(laptop)) == ([], [CATS, LEEDS])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"quote":"I live in Leeds."', '"quote":"Never said."', "no evidence"),
+        ('"scope":"user"', '"scope":"agent:../../x"', "impossible"),
+        ('"memory-assets-export":1', '"memory-assets-export":2', "newer release"),
+        ('"confidence":1.0', '"confidence":"high"', "wrong type"),
+        ('{"decision"', '{"decis', "Line 3"),
+    ],
+)
+def test_a_damaged_export_is_refused_whole(home, laptop, old, new, cause):
+    home.memory.remember(LEEDS)
+    file = home.folder / "decisions.jsonl"
+    home.memory.export_decisions(file)
+    file.write_text(file.read_text().replace(old, new))
+    with pytest.raises(InvalidInputError, match=cause):
+        laptop.memory.import_decisions(file)
+    assert laptop.column("select id from events") == []
+
+
+def test_doctor_explains_a_source_that_fails(home):
+    home.note("a.md", LEEDS)
+    home.say(CATS)
+    assert home.cli("doctor").code == 0
+    (home.folder / "events.jsonl").unlink()
+    ran = home.cli("doctor")
+    assert (ran.code, ran.out.count("FAIL")) == (1, 1)
+    assert "The path is missing." in ran.out
