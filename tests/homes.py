@@ -64,7 +64,7 @@ class ScratchHome:
         return path
 
     def run_stages(self, *until, index=False):
-        """What a sync does, minus Dagster's bookkeeping and by default the search index. Returns the reports by asset."""
+        """A sync without Dagster, and by default without the search index. Returns the reports by asset."""
         everything = frozenset(UPSTREAM) if index else WITHOUT_INDEX
         limits = Limits(frozenset().union(*map(needed_for, until)) or everything)
         notice_changes(self.store)

@@ -54,7 +54,8 @@ with cited as (
     select event_id, quote, proposed_scope, null, said_at, 1 from decisions
     where candidate_id = $id and quote not in (select quote from evidence where candidate_id = $id)
 )
-select distinct on (c.event_id, c.quote) c.event_id, c.quote, c.scope, c.said_at, e.source, e.thread_id, e.author, e.role,
+select distinct on (c.event_id, c.quote)
+    c.event_id, c.quote, c.scope, c.said_at, e.source, e.thread_id, e.author, e.role,
     coalesce(c.locator, case when e.document is null then e.locator
         else e.path || ':' || len(string_split(e.text[:instr(e.text, c.quote)], chr(10))) end) as locator
 from cited c join events e on e.id = c.event_id

@@ -1,11 +1,10 @@
 """Locks that hold across threads and processes, and that a killed process releases."""
 
+import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-import portalocker
 
 from memory_assets.errors import StoreError
 
@@ -17,15 +16,15 @@ class BusyError(StoreError):
 @contextmanager
 def file_lock(path: Path, *, shared: bool = False, timeout: float | None = None) -> Iterator[None]:
     """Hold a lock on a file of its own. Without a timeout, wait for as long as it takes."""
-    mode = portalocker.LockFlags.SHARED if shared else portalocker.LockFlags.EXCLUSIVE
+    mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     deadline = None if timeout is None else time.monotonic() + timeout
     pause = 0.001
     with path.open("a") as handle:
         while True:
             try:
-                portalocker.lock(handle, mode | portalocker.LockFlags.NON_BLOCKING)
+                fcntl.flock(handle, mode | fcntl.LOCK_NB)
                 break
-            except portalocker.AlreadyLocked:
+            except BlockingIOError:
                 if deadline is not None and time.monotonic() >= deadline:
                     raise BusyError(
                         f"Another memory process holds {path}.", "Wait for it to finish, then try again."

@@ -28,7 +28,7 @@ class Tombstones:
         return self._has("file", path)
 
     def scrub(self, row: Row) -> Row | None:
-        """An inbox row with its purged passages blanked, which keeps spans and lines in place; None if it is all gone."""
+        """An inbox row with its purged passages blanked, so that spans and lines stay; None if all is gone."""
         text = row["text"]
         if self._has("event", row["id"]) or self._has("identity", row["identity"]):
             return None
