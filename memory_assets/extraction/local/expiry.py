@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from dateutil.relativedelta import SU, relativedelta, weekdays
+from dateutil.relativedelta import SU, relativedelta
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = (
@@ -51,7 +51,7 @@ def _until(match: re.Match[str], said: date) -> date:
     if match["iso"]:
         return date.fromisoformat(match["iso"])
     if match["weekday"]:
-        return said + relativedelta(days=1, weekday=weekdays[_DAYS.index(match["weekday"])])
+        return said + relativedelta(days=1, weekday=_DAYS.index(match["weekday"]))
     day = int(match["before"] or match["after"] or 31)
     end = said + relativedelta(year=int(match["year"] or said.year), month=_MONTHS.index(match["month"]) + 1, day=day)
     return end if match["year"] or end >= said else end + relativedelta(years=1)

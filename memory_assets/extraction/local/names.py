@@ -17,8 +17,7 @@ _RELATION = (
     r"|fianc[eé]e?|[bg](?:oy|irl)friend|aunt|uncle|cousin|niece|nephew|friend|neighbou?r|(?:flat|room|house|team)mate"
     r"|manager|boss|colleague|co-?worker|co-?founder|mentor|supervisor|advis[eo]r|intern"
     r"|(?:tech|team) lead|landlord|landlady|doctor|gp|dentist|therapist|accountant|lawyer|teacher|coach"
-    r"|carer)"
-    r"(?:[ -]in[ -]law)?"
+    r"|carer)(?:[ -]in[ -]law)?"
 )
 
 _WORD = r"(?:(?:Dr|Mrs?|Ms|Prof|St)\.? )?[A-ZÀ-ÖØ-ÞĀ-Ž][^\W_]*(?:[-&][^\W_]+|(?<=\bO)'\w+)*"
@@ -28,18 +27,21 @@ _CANDIDATE = re.compile(rf"(?<![\w/.@-]){_NAME}(?![\w/(]|\.\w)")
 _SOMEONE = rf"(?P<name>\[\[[^\[\]]{{2,30}}\]\]|{_NAME}\b)"
 _RELATIVE = rf"(?P<relation>(?i:(?:my|our) {_RELATION}))"
 _INTRODUCTIONS = (
-    # Not "Jo is my wife, Al is my son", nor the list "my wife, Al and Jo".
-    re.compile(rf"(?<!is )\b{_RELATIVE}(?: |, (?=[^,]{{2,30}}(?:,|\W*$))(?!.{{2,30}} and )){_SOMEONE}(?!['’]| [A-Z])"),
-    re.compile(rf"{_SOMEONE}(?:, | \(){_RELATIVE}(?=[,.)!]|$)"),
+    re.compile(
+        # Not "Jo is my wife, Al is my son", "my wife, Al and Jo" or "I gave my son Lego".
+        rf"(?<!is )(?<!gave )(?<!give )(?<!bought )(?<!showed )(?<!sent )\b{_RELATIVE}"
+        rf"(?: |, (?=[^,]{{2,30}}(?:,|\W*$))(?!.{{2,30}} and )){_SOMEONE}(?!['’]| [A-Z])"
+    ),
+    # Not "Goodbye, my friend", where a capital means nothing, or the list "Al, my wife, and Jo".
+    re.compile(rf"(?:(?<=[a-z] )|(?=\[\[)){_SOMEONE}(?:, | \(){_RELATIVE}(?=[,.)!]|$)(?!, and)"),
 )
 _WIKILINK = re.compile(r"\[\[([^\[\]|#]{1,40})\]\]")
 _OPENER = re.compile(
-    r"(?:I|A|An|The|My|Our|Your|His|Her|Their|We|You|He|She|They|It|This|That|There"
-    r"|These|Those|Here|Who|What|Which"
-    r"|In|At|On|For|From|To|With|If|When|And|But|So|Also|Yes|No|OK|Hi"
-    r"|Hey|Dear|Thanks|Thank|Ask|Tell|Met|Call|Use|Today"
-    r"|Yesterday|Everyone|Nobody|Someone|Work|Home|Mum|Mom|Dad)\b ?"
+    r"(?:I|A|An|The|My|Our|Your|His|Her|Their|We|You|He|She|They|It|This|That|There|These|Those|Here|Who|What"
+    r"|Which|In|At|On|For|From|To|With|If|When|And|But|So|Also|Yes|No|OK|Hi|Hey|Dear|Thanks?|Ask|Tell|Met"
+    r"|Call|Use|Today|Yesterday|Everyone|Nobody|Someone|Work|Home|Mum|Mom|Dad)\b ?"
 )
+"""Words whose capital only opens a sentence."""
 _BEFORE: dict[EntityKind, str] = {
     "person": rf"\b(?:{_RELATION}s?(?:,|'s name is| is(?: called| named)?| called| named)?|my name is|call me"
     r"|married to|reports? to|(?:spoke|talked|speak|talk) (?:to|with)|met)",
@@ -91,7 +93,7 @@ def introductions(text: str) -> list[Introduction]:
             name = match["name"]
             while opener := _OPENER.match(name):
                 name = name[opener.end() :]
-            if name and (name.lower() not in _lexicon("not-names") or _listed(name)):
+            if name and ("person" in _listed(name) or name.lower() not in _lexicon("not-names")):
                 start = min(match.start("relation"), match.end("name") - len(name))
                 found.append(Introduction(start, match.end(), render(name), match["relation"].lower()))
     return found
@@ -158,7 +160,7 @@ def _listed(name: str) -> list[EntityKind]:
 def _lexicon(name: str) -> frozenset[str]:
     words = (Path(__file__).with_name("lexicon") / f"{name}.txt").read_text("utf-8").splitlines()
     if name == "places":
-        import pytz
+        import pytz  # type: ignore[import-untyped]
 
         words += [country.partition(" (")[0] for country in pytz.country_names.values()]
         cities = re.findall(r"(?:Africa|America|Asia|Australia|Europe)/(\w+) ", " ".join(pytz.common_timezones))

@@ -12,13 +12,15 @@ _ME_OR_US = re.compile(rf"{_ME.pattern}|\b(?:we|our|us)\b", re.IGNORECASE)
 # The words of a link or a quotation are somebody else's.
 _BORROWED = re.compile(r"(?<!\[)\[[^\[\]]{25,}\]\([^)\s]*\)|\"[^\"]*\"|“[^”]*”|\[\[[^\]]*\]\]")
 _MAKE_BELIEVE = re.compile(
-    r"\b(?:pretend|role-?play|in character|imagine (?:that|you|i|we)|suppose (?:that|you|i|we)|hypothetically"
+    r"\b(?:(?<!n't )(?<!not )(?<!never )pretend|role-?play"
+    r"|in character|imagine (?:that|you|i|we)|suppose (?:that|you|i|we)|hypothetically"
     r"|let'?s say|(?:translate|proofread|rephrase)\b[^.\n]*(?=:)|dreamt|dreamed(?! of)"
     r"|(?:act|write|answer|reply|speak) as (?:if|an?|my)"
     r"|you are an? [\w -]*(?:assistant|expert|agent|engineer|reviewer|bot))\b",
     re.IGNORECASE,
 )
-_SPEAKER = re.compile(r"\b(?:says|said|writes|wrote|replied|quote|lyrics)\W*$", re.IGNORECASE)
+_RETRACTION = re.compile(r"\W*(?:just kidding|only joking|jk\b|/s\b)", re.IGNORECASE)
+_SPEAKER = re.compile(r"(?<!\bi )\b(?:says|said|writes|wrote|replied|quote|lyrics)\W*$", re.IGNORECASE)
 _REVIEW = re.compile(
     r"\b(?:(?:low|medium|high|critical) severity|severity:|suggested (?:fix|change)|lines? \d+"
     r"|consider \w+ing|implement the following plan)",
@@ -51,8 +53,9 @@ def is_statement(sentence: Sentence, text: str) -> bool:
 def doubt(sentence: Sentence, message: str, channel: str) -> float:
     """Log odds to take off the classifier's score."""
     lead_up = message[max(sentence.start - 300, 0) : sentence.start]
-    signs = [
+    signs: list[tuple[float, object]] = [
         (math.inf, _MAKE_BELIEVE.search(lead_up) or _MAKE_BELIEVE.match(sentence.text)),
+        (math.inf, _RETRACTION.match(message, sentence.end, sentence.end + 30)),
         (math.inf, _SPEAKER.search(sentence.parent)),
     ]
     if channel == "agent":

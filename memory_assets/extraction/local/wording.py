@@ -43,7 +43,13 @@ _CHATTER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SPELLINGS = {
-    "i": "I", "im": "I'm", "ive": "I've", "u": "you", "ur": "your", "cant": "can't", "wont": "won't",
+    "i": "I",
+    "im": "I'm",
+    "ive": "I've",
+    "u": "you",
+    "ur": "your",
+    "cant": "can't",
+    "wont": "won't",
     **{f"{verb}nt": f"{verb}n't" for verb in ("do", "does", "did", "is", "are", "have", "should")},
 }
 _SHORTHAND = re.compile(rf"`[^`]*`|(?<![^\s(])(?:{'|'.join(_SPELLINGS)})(?=[\s,']|$)")

@@ -1,0 +1,81 @@
+from datetime import date
+
+import pytest
+
+from memory_assets.extraction.local.expiry import expiry
+from memory_assets.extraction.local.sentences import sentences
+from memory_assets.extraction.local.wording import entry_for, tidy
+from memory_assets.extraction.models import Message
+
+
+def split(text):
+    return sentences(Message(id="m1", role="owner", text=text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ask Dr. Ito, e.g. by post. Then wait!", ["Ask Dr. Ito, e.g. by post.", "Then wait!"]),
+        ("Run `a. b` in v1.2 first", ["Run `a. b` in v1.2 first"]),
+        ('He wrote "Go. Now." on it', ['He wrote "Go. Now." on it']),
+        ("# Title\n1. one\n- [ ] chore\n| a | b |\ntags:: x", ["one"]),
+        ("short line\nanother one", ["short line", "another one"]),
+        ("word " * 14 + "and\nthe rest.", ["word " * 14 + "and\nthe rest."]),
+    ],
+)
+def test_prose_is_split_into_sentences(text, expected):
+    assert [sentence.text for sentence in split(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("quote", "entry"),
+    [
+        ("can you note that we always tag releases by hand?", "We always tag releases by hand."),
+        ("please add to AGENTS.md that mocks are banned", "Mocks are banned."),
+        ("ok so, btw im left handed lol :)", "I'm left handed."),
+        ("From now on, dont push on fridays, thanks!", "Don't push on fridays."),
+        ("I use [[Neovim|nvim]] and **[tmux](https://example.org)** 🎉", "I use nvim and tmux."),
+        ("No mocks in unit tests", "No mocks in unit tests."),
+        ("Next time you deploy, warn me", "Next time you deploy, warn me."),
+        ("pnpm-lock.yaml is never edited", "pnpm-lock.yaml is never edited."),
+        ("name the index `i` in __init__.py and my_var_name", "Name the index `i` in __init__.py and my_var_name."),
+        ("and/or is banned in the docs", "and/or is banned in the docs."),
+    ],
+)
+def test_an_entry_loses_its_chatter_and_keeps_its_meaning(quote, entry):
+    assert tidy(quote) == entry
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "entry", "standalone"),
+    [
+        ("We have a staging server. It is never reset.", None, "We have a staging server. It is never reset.", True),
+        ("- [[Zotero]]\n  - I use it for every paper", None, "Zotero: I use it for every paper.", True),
+        ("I use it for every paper", "Zotero", "Zotero: I use it for every paper.", True),
+        ("I use it for every paper", "2025-03-01", "I use it for every paper.", False),
+        ("the second one is how we do it here", None, "The second one is how we do it here.", False),
+        ("why is there a mock again?", None, "Why is there a mock again?", False),
+        ("This repo uses tabs", None, "This repo uses tabs.", True),
+    ],
+)
+def test_an_entry_is_widened_to_its_antecedent_or_marked(text, title, entry, standalone):
+    assert entry_for(split(text)[-1], "fact", title) == (entry, standalone)
+
+
+@pytest.mark.parametrize(
+    ("text", "last_day"),
+    [
+        ("I'm in Oslo until Friday", date(2025, 11, 7)),
+        ("I'm on leave till 3rd of February", date(2026, 2, 3)),
+        ("I'm on leave until December 12", date(2025, 12, 12)),
+        ("My lease runs until June 2027", date(2027, 6, 30)),
+        ("I'm on crutches for the next six weeks", date(2025, 12, 15)),
+        ("I'm on call for the rest of this month", date(2025, 11, 30)),
+        ("I lived in Oslo until May", None),
+        ("I work every week until Thursday", None),
+        ("I'm away until 2025-13-45", None),
+        ("I live in Oslo", None),
+    ],
+)
+def test_only_a_clearly_temporary_statement_has_a_last_day(text, last_day):
+    assert expiry(text, said=date(2025, 11, 3)) == last_day
