@@ -1,0 +1,33 @@
+"""python -m benchmarks [MEASURE…] [--scale 0.1] [--keep FOLDER]"""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import ingesting, scaling, vectors
+
+MEASURES = {
+    measure.__name__: measure
+    for measure in (
+        *(ingesting.transcripts, ingesting.keywords, ingesting.idle, ingesting.streaming),
+        *(vectors.embedding, vectors.search, scaling.bookkeeping, scaling.ten_times),
+    )
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure each ratio side by side.")
+parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"Of {', '.join(MEASURES)}. Default: all.")
+parser.add_argument("--scale", type=float, default=1, help="Shrink every size, for a quick look.")
+parser.add_argument("--keep", type=Path, help="Work in this folder and leave it, for profiling.")
+options = parser.parse_args()
+if unknown := set(options.measures) - MEASURES.keys():
+    parser.error(f"no such measure: {', '.join(unknown)}")
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
+for name in options.measures or MEASURES:
+    with tempfile.TemporaryDirectory(prefix="memory-bench-") as scratch:
+        folder = (options.keep or Path(scratch)) / name
+        folder.mkdir(parents=True)
+        for result in MEASURES[name](folder, options.scale):
+            print(result, flush=True)
