@@ -37,7 +37,7 @@ class Auditing(Reviewing):
     def card_page(self, id: str) -> QueuePage:
         """The same for one candidate."""
         with self._store.read() as db:
-            return overview.card_page(db, self.candidate(id))
+            return overview.page_of(db, [self.candidate(id).id])
 
     def memory_page(self, scope: str | None = None, *, limit: int, offset: int = 0) -> MemoryPage:
         with self._store.read() as db:

@@ -12,7 +12,7 @@ Actor = Literal["owner", "policy"]
 
 ENTRIES_SHOWN = 50
 DAYS_CHARTED = 30
-MONTHS_CHARTED = 36
+MONTHS_CHARTED = 96
 
 
 class Entry(Frozen):

@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Literal
 
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE, Frozen
-from memory_assets.review.candidates import Candidate, QueueFilter, list_candidates
-from memory_assets.store import Session
+from memory_assets.review.candidates import Candidate, QueueFilter
+from memory_assets.store import Row, Session
 
 BulkAction = Literal["approve", "reject"]
 
@@ -48,7 +48,7 @@ _NEEDS_A_LOOK = """(not standalone or already_known or len(replaces) > 0
     or len([entity for entity in entities if len(entity.readings) > 1]) > 0)"""
 
 _OF_RUN = """
-select * from memory_queue
+select id from memory_queue
 where id in (
     select v.candidate_id from evidence v join facets f on f.id = v.claim_id join analysis_runs r on r.id = f.run_id
     where r.dagster_run_id = $run)
@@ -57,18 +57,20 @@ order by status <> 'pending', score desc, id
 
 
 def queue_page(db: Session, where: QueueFilter, limit: int, offset: int) -> QueuePage:
-    return _around(db, list_candidates(db, where, limit, offset), where)
+    """One narrow pass counts and ranks the whole queue, so that only the cards that are shown are read in full."""
+    groups = _groups(db, where, offset + limit)
+    ranks = sorted(rank for group in groups for rank in group["best"] or ())
+    return _page(db, groups, [id_ for _, id_ in ranks[offset : offset + limit]])
 
 
 def run_page(db: Session, dagster_run_id: str, limit: int, offset: int) -> QueuePage:
     """The candidates, decided ones included, with evidence that one Dagster run extracted."""
-    rows = db.rows(_OF_RUN, run=dagster_run_id)
-    shown = [Candidate(**row) for row in rows[offset : offset + limit]]
-    return _around(db, shown, QueueFilter()).model_copy(update={"matching": len(rows)})
+    ids = db.column(_OF_RUN, run=dagster_run_id)
+    return page_of(db, ids[offset : offset + limit]).model_copy(update={"matching": len(ids)})
 
 
-def card_page(db: Session, candidate: Candidate) -> QueuePage:
-    return _around(db, [candidate], QueueFilter())
+def page_of(db: Session, ids: list[str]) -> QueuePage:
+    return _page(db, _groups(db, QueueFilter(), 1), ids)
 
 
 def memory_page(db: Session, scope: str | None, limit: int, offset: int) -> MemoryPage:
@@ -97,14 +99,21 @@ def preview(db: Session, action: BulkAction, where: QueueFilter) -> BulkPreview:
     return BulkPreview(candidates=touched, left_out=len(rows) - len(touched))
 
 
-def _around(db: Session, shown: list[Candidate], where: QueueFilter) -> QueuePage:
+def _groups(db: Session, where: QueueFilter, best: int) -> list[Row]:
+    """Counts by source, type and scope, each with the ranks of its best matching candidates."""
     condition, values = where.condition()
-    groups = db.rows(
+    return db.rows(
         f"""select source_type, type, scope, count(*) as total, count(*) filter (status = 'pending') as pending,
-                count(*) filter ({condition}) as matching
+                count(*) filter ({condition}) as matching, min((-score, id), $best) filter ({condition}) as best
             from memory_queue group by all""",
+        best=best,
         **values,
     )
+
+
+def _page(db: Session, groups: list[Row], ids: list[str]) -> QueuePage:
+    rows = db.rows("select * from memory_queue where id in $ids", ids=ids) if ids else []
+    shown = sorted((Candidate(**row) for row in rows), key=lambda candidate: ids.index(candidate.id))
 
     def pending_by(column: str) -> Counter[str]:
         counts: Counter[str] = Counter()

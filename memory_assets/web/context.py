@@ -31,7 +31,7 @@ async def _served(request: Request) -> Served:
 
 
 App = Annotated[Served, Depends(_served)]
-Offset = Annotated[int, Field(ge=0, le=10**9)]
+Offset = Annotated[int, Field(ge=0, le=900_000)]
 Limit = Annotated[int, Field(ge=1, le=1000)]
 Confidence = Annotated[float, Field(ge=0, le=1)]
 

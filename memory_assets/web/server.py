@@ -42,9 +42,9 @@ def listening(app: ASGIApp, host: str, port: int) -> Iterator[str]:
         timeout_graceful_shutdown=_STOP_SECONDS,
     )
     server = uvicorn.Server(config)
-    earlier = set(threading.enumerate())
     with _bind(host, port) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=True)
+        # Its workers inherit `daemon`, and a daemon that closes a DuckDB connection during exit aborts the process.
+        thread = threading.Thread(target=server.run, args=([listener],), name="server", daemon=False)
         thread.start()
         try:
             while not server.started:
@@ -56,10 +56,6 @@ def listening(app: ASGIApp, host: str, port: int) -> Iterator[str]:
         finally:
             server.should_exit = True
             thread.join()
-            # Each worker closes its DuckDB connection as it ends, which aborts an interpreter that is exiting.
-            for worker in set(threading.enumerate()) - earlier:
-                if worker.name.startswith("AnyIO"):
-                    worker.join(_STOP_SECONDS)
 
 
 def _bind(host: str, port: int) -> socket.socket:

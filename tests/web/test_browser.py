@@ -1,0 +1,248 @@
+"""The app as its owner uses it, in Chromium."""
+
+from playwright.sync_api import expect
+
+from tests.web.seeding import add_cards, statuses
+
+TEA, OBOE, FERRY, BEES = "I drink green tea.", "I play the oboe.", "I commute by ferry.", "I keep bees."
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+SCRIPT = """I prefer <script>window.ran = 1</script> and "><img src=x onerror="window.ran = 1"> in my notes."""
+
+
+def press(page, keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def saved(page):
+    page.locator('body[data-unanswered="0"]').wait_for()
+
+
+def test_a_batch_is_cleared_by_keys_alone_without_a_reload(home, visit):
+    home.configure("[review]\nbatch = 4")
+    add_cards(home, TEA, OBOE, FERRY, BEES, "I grow figs.")
+    page = visit()
+    page.evaluate("window.sameDocument = true")
+    assert "token" not in page.url
+    expect(page.locator(".card")).to_have_count(4)
+
+    press(page, "aprwa")
+    saved(page)
+
+    assert {memory.text: memory.scope for memory in home.memory.memories()} == {
+        TEA: "user",
+        OBOE: "private",
+        BEES: "private",
+    }
+    assert statuses(home)[FERRY] == "rejected"
+    expect(page.locator("#pending")).to_have_text("1")
+    expect(page.locator("#end")).to_be_focused()
+    expect(page.locator("#end")).to_contain_text("Done for now 3 approved, 1 rejected. 1 more can wait")
+    assert page.evaluate("window.sameDocument")
+    page.get_by_role("link", name="Review more").click()
+    expect(page.locator(".claim")).to_have_text(["I grow figs."])
+
+
+def test_skipped_cards_stay_pending_and_the_backlog_starts_after_them(home, visit):
+    home.configure("[review]\nbatch = 2")
+    add_cards(home, TEA, OBOE, FERRY, BEES)
+    page = visit()
+    press(page, "sa")
+    page.get_by_role("link", name="Review more").click()
+    expect(page.locator(".claim")).to_have_text([FERRY, BEES])
+    assert statuses(home)[TEA] == "pending"
+
+
+def test_a_held_key_decides_one_card(home, visit):
+    add_cards(home, TEA, OBOE, FERRY)
+    page = visit()
+    for _ in range(3):
+        page.keyboard.down("a")
+    saved(page)
+    assert home.pending() == [FERRY, OBOE]
+
+
+def test_a_correction_is_typed_in_place_and_undo_walks_back_step_by_step(home, visit):
+    add_cards(home, TEA, OBOE, FERRY)
+    page = visit()
+    press(page, "wc")
+    page.keyboard.type(" Rarely after dark.\n")
+    press(page, "r")
+    saved(page)
+    assert [(m.text, m.scope) for m in home.memory.memories()] == [(f"{TEA} Rarely after dark.", "private")]
+
+    press(page, "u")
+    saved(page)
+    assert home.pending() == [FERRY, OBOE]
+    press(page, "uau")  # The last undo is pressed before its approval has been answered.
+    saved(page)
+    assert len(home.pending()) == 3
+    expect(page.locator(".card.current .claim")).to_have_text(TEA)
+    expect(page.locator("#pending")).to_have_text("3")
+
+
+def test_cards_that_need_care_say_so(home, visit):
+    old = home.memory.remember("I live in Ghent.").decisions[0].candidate_id
+    jordan = {"name": "Jordan", "kind": "person", "readings": ["a person", "a place"]}
+    add_cards(
+        home,
+        {"text": "I live in Porto.", "replaces": [old], "times_said": 7},
+        {"text": "I love Jordan.", "entities": [jordan]},
+        {"text": "That one suits me.", "standalone": False},
+        {"text": TEA, "already_known": True},
+    )
+    page = visit()
+    expect(page.locator(".replacement")).to_contain_text("I live in Ghent. Replace it with I live in Porto.")
+    expect(page.locator(".card").first).to_contain_text("Said 7 times, last in")
+    expect(page.locator(".card").last).to_contain_text("Already known")
+    expect(page.locator("textarea:visible")).to_have_value("That one suits me.")
+
+    press(page, ["a", "2", "Enter", "a"])
+    expect(page.locator("textarea:visible")).to_be_focused()
+    page.locator("textarea:visible").fill("The standing desk suits me.")
+    press(page, ["Enter"])
+    saved(page)
+    assert {memory.text for memory in home.memory.memories()} == {
+        "I live in Porto.",
+        "I love Jordan (a place).",
+        "The standing desk suits me.",
+    }
+
+
+def test_a_card_that_changed_meanwhile_is_refused_and_shown_as_it_is_now(home, visit):
+    tea, _ = add_cards(home, TEA, OBOE)
+    page = visit()
+    home.memory.reject(tea)
+    press(page, "a")
+    expect(page.get_by_role("status")).to_contain_text("changed meanwhile")
+    expect(page.locator(".card").first).to_have_attribute("data-status", "rejected")
+    assert home.memory.memories() == []
+
+
+def test_a_decision_that_does_not_arrive_puts_its_card_back(home, visit):
+    add_cards(home, TEA)
+    page = visit(service_workers="block")
+    page.route("**/approve", lambda route: route.abort())
+    press(page, "a")
+    expect(page.get_by_role("status")).to_contain_text("Not saved")
+    expect(page.locator(".claim")).to_be_visible()
+    expect(page.locator("#pending")).to_have_text("1")
+
+
+def test_a_bulk_approval_touches_exactly_what_was_ticked_and_undoes_as_one_step(home, visit):
+    home.configure("[review]\nbatch = 1")
+    add_cards(home, *({"text": text, "confidence": 0.95} for text in (TEA, OBOE, FERRY)), BEES)
+    page = visit()
+    page.get_by_text("Bulk", exact=True).click()
+    page.get_by_role("button", name="Approve all high-confidence").click()
+    page.get_by_role("checkbox", name=FERRY).uncheck()
+    add_cards(home, {"text": "I came after the preview.", "confidence": 0.99})
+    page.get_by_role("button", name="Approve 2 candidates").click()
+    expect(page.locator("#pending")).to_have_text("2")
+    assert {memory.text for memory in home.memory.memories()} == {TEA, OBOE}
+
+    press(page, "u")
+    saved(page)
+    assert set(statuses(home).values()) == {"pending"}
+
+
+def test_filters_narrow_the_cards_and_bulk_rejections_keep_to_their_bounds(home, visit):
+    add_cards(
+        home,
+        {"text": TEA, "source_file": "/vault/It's fiction/One.md"},
+        {"text": OBOE, "source_file": "/vault/It's fiction/Two.md"},
+        {"text": FERRY, "source_file": "/vault/It's fiction too/One.md", "confidence": 0.7},
+        {"text": BEES, "confidence": 0.69},
+    )
+    page = visit()
+    page.get_by_label("More actions").first.click()
+    page.get_by_role("button", name="Reject all from this folder").click()
+    page.get_by_role("button", name="Reject 2 candidates").click()
+    expect(page.locator("#pending")).to_have_text("2")
+
+    page.get_by_label("Filter by confidence").select_option("low")
+    expect(page.locator(".claim")).to_have_text([BEES])
+    page.goto("/")
+    page.get_by_text("Bulk", exact=True).click()
+    page.get_by_role("button", name="Reject all low-confidence").click()
+    page.get_by_role("button", name="Reject 1 candidate").click()
+    expect(page.locator("#pending")).to_have_text("1")
+    assert home.pending() == [FERRY]
+
+
+def test_a_memory_is_added_corrected_forgotten_and_brought_back_from_the_audit_trail(home, visit):
+    page = visit("/memories")
+    page.get_by_role("button", name="Add a memory").click()
+    page.keyboard.type(f"{TEA}\n")
+    page.get_by_role("button", name="Correct").click()
+    page.get_by_role("textbox").fill("I drink oolong.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".words")).to_have_text("I drink oolong.")
+    page.get_by_role("button", name="Forget").click()
+    expect(page.get_by_text("No memories here yet")).to_be_visible()
+    assert "oolong" not in home.published()
+
+    page.get_by_role("link", name="Audit").click()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".trail .badge")).to_have_text(["Undone", "Forgotten", "Corrected", "Approved"])
+    assert [memory.text for memory in home.memory.memories()] == ["I drink oolong."]
+
+
+def test_every_page_fits_a_phone_and_cards_are_decided_by_touch(home, visit):
+    long = f"I bookmark https://example.org/{'x' * 200}"
+    first, _ = add_cards(home, {"text": long, "source_file": f"/vault/{'y' * 200}.md"}, OBOE)
+    page = visit(**PHONE, color_scheme="dark")
+    approve = page.get_by_role("button", name="Approve", exact=True).first
+    assert approve.bounding_box()["height"] >= 44
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    approve.tap()
+    saved(page)
+    assert statuses(home)[long] == "approved"
+
+    for path in ("/memories", f"/memories/{first}", "/audit", "/sources", "/search", "/timeline", "/checkpoints"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert all(words.bounding_box()["width"] > 200 for words in page.locator("a.words").all()), path
+
+
+def test_a_note_that_holds_a_script_stays_text_even_without_the_content_policy(home, visit):
+    home.note("<img src=x onerror=window.ran=1>.md", SCRIPT)
+    home.run_stages("keyword_index", index=True)
+    (id_,) = add_cards(home, {"text": SCRIPT, "source_file": f"/vault/'{SCRIPT}", "reasoning": SCRIPT, "confidence": 1})
+    page = visit(bypass_csp=True)
+
+    def is_only_text():
+        expect(page.locator("main")).to_contain_text("<script>window.ran = 1</script>")
+        return not page.evaluate("window.ran") and not page.locator("body script, img[src=x]").count()
+
+    page.get_by_text("Bulk", exact=True).click()
+    page.get_by_role("button", name="Approve all high-confidence").click()
+    expect(page.locator("#bulk-list")).to_contain_text(SCRIPT)
+    assert is_only_text()
+    press(page, ["Escape", "a"])
+    saved(page)
+    assert is_only_text()
+    for path in ("/memories", f"/memories/{id_}", "/audit", "/search?q=prefer", "/timeline?topic=prefer"):
+        page.goto(path)
+        assert is_only_text(), path
+
+
+def test_the_app_installs_and_its_worker_keeps_nothing_personal(home, visit):
+    add_cards(home, TEA)
+    page = visit()
+    page.evaluate("navigator.serviceWorker.ready")
+    page.reload()
+    press(page, "a")
+    saved(page)
+    page.goto("/memories")
+
+    assert page.evaluate("Boolean(navigator.serviceWorker.controller)")
+    kept = page.evaluate(
+        """async () => (await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys())))
+            .flat().map((request) => new URL(request.url).pathname)"""
+    )
+    assert sorted(kept) == ["/static/base.css", "/static/offline.html"]
+    manifest = page.context.new_cdp_session(page).send("Page.getAppManifest")
+    assert manifest["errors"] == []
+    assert all(page.request.get(icon["url"]).ok for icon in manifest["manifest"]["icons"])
+    assert {icon["sizes"] for icon in manifest["manifest"]["icons"]} == {"192x192", "512x512"}
