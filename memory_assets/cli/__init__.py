@@ -19,6 +19,7 @@ from memory_assets.cli import (
     serving,
     sources,
     syncing,
+    workers,
 )
 from memory_assets.cli.context import Invocation
 from memory_assets.cli.output import warn
@@ -35,6 +36,7 @@ for _module in (
     serving,
     connecting,
     keeping,
+    workers,
     demo,
 ):
     app.add_typer(_module.commands)
@@ -43,9 +45,7 @@ for _module in (
 @app.callback()
 def _options(
     context: typer.Context,
-    home: Annotated[
-        Path | None, typer.Option(help="The folder with all state. Default: MEMORY_HOME.")
-    ] = None,
+    home: Annotated[Path | None, typer.Option(help="The folder with all state. Default: MEMORY_HOME.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")] = False,
 ) -> None:
     """A memory for you and your AI agents: only facts that you approved, each traceable to your own words."""

@@ -10,6 +10,7 @@ from dagster import OpExecutionContext
 from memory_assets.defs.partitions import RANGE_END, RANGE_START
 from memory_assets.defs.resources import StoreResource
 from memory_assets.defs.results import collect
+from memory_assets.defs.scale_out import fill_cache
 from memory_assets.pipeline.graph import PHASES
 from memory_assets.pipeline.history import import_days
 from memory_assets.pipeline.plan import Step
@@ -28,9 +29,12 @@ class ImportConfig(dg.Config):
 @dg.op
 def import_dirty_days(context: OpExecutionContext, config: ImportConfig, duckdb: StoreResource) -> None:
     first, last = date.fromisoformat(config.first), date.fromisoformat(config.last)
-    for asset, report in import_days(duckdb.store, config.assets, first, last, context.run.run_id):
-        context.log.info(f"{asset}: {len(report.rows)} days, {dict(report.counts)}")
-        collect(context, asset, report)
+    store = duckdb.store
+    for asset in config.assets:
+        fill_cache(context, store, asset, first, last)
+        for _, report in import_days(store, [asset], first, last, context.run.run_id):
+            context.log.info(f"{asset}: {len(report.rows)} days, {dict(report.counts)}")
+            collect(context, asset, report)
 
 
 @dg.job
@@ -59,9 +63,7 @@ def run_request(
             instance.add_dynamic_partitions("scope", published_scopes(db))
         scopes = instance.get_dynamic_partitions("scope")
         tags |= {RANGE_START: scopes[0], RANGE_END: scopes[-1]}
-    return dg.RunRequest(
-        job_name=f"{step.phase.name}_job", asset_selection=_keys(assets, step.assets), tags=tags
-    )
+    return dg.RunRequest(job_name=f"{step.phase.name}_job", asset_selection=_keys(assets, step.assets), tags=tags)
 
 
 def late_materialization(row: Row) -> dg.AssetMaterialization:

@@ -14,6 +14,7 @@ from memory_assets.defs.results import collecting
 from memory_assets.errors import StoreError
 from memory_assets.pipeline.history import mark_reported, unreported
 from memory_assets.pipeline.plan import Step
+from memory_assets.pipeline.shards import SHARDED, load_shards
 from memory_assets.stages.report import Report, progress
 from memory_assets.store import Store
 from memory_assets.store.files import write_atomically
@@ -50,6 +51,8 @@ def prepare_instance(home: Home) -> None:
 
 def run_step(store: Store, step: Step, *, may_approve: bool = True) -> list[tuple[str, Report]]:
     """Run one step and return its stages' reports. A stage's error is raised as it is."""
+    for asset in SHARDED.keys() & step.assets:
+        load_shards(store, asset)  # What workers finished for a sync that was killed is not paid for again.
     definitions = build_definitions(store)
     assets = [asset for asset in definitions.assets or () if isinstance(asset, dg.AssetsDefinition)]
     with open_instance(store) as instance, collecting() as reports:
@@ -74,9 +77,7 @@ def report_history(store: Store, seconds: float | None) -> None:
     with store.read() as db:
         total, done = db.value("select count(*) from unreported"), 0
     with open_instance(store) as instance:
-        while (deadline is None or time.monotonic() < deadline) and (
-            rows := unreported(store, 50 if seconds else 500)
-        ):
+        while (deadline is None or time.monotonic() < deadline) and (rows := unreported(store, 50 if seconds else 500)):
             for row in rows:
                 instance.report_runless_asset_event(late_materialization(row))
             mark_reported(store, rows)
