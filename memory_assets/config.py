@@ -36,6 +36,8 @@ class ExtractionSettings(_Section):
     api_key_env: str | None = None
     strategy: Literal["prompt", "structured_output", "function_calling"] = "structured_output"
     min_confidence: Share = 0.5
+    max_tokens: int = Field(4096, gt=0)
+    temperature: float | None = Field(None, ge=0, le=2)
     daily_token_cap: int = Field(1_000_000, ge=0)
     concurrency: int = Field(4, gt=0)
     max_retries: int = Field(3, ge=0)

@@ -62,7 +62,7 @@ def all_assets(daily: dg.DailyPartitionsDefinition, types: Sequence[AnalysisType
         """One day across all channels."""
         return materialize(context, duckdb)
 
-    @asset("retrieve", "duckdb")
+    @asset("retrieve", "duckdb", sql="stg_checkpoints")
     def checkpoints(context: AssetExecutionContext, duckdb: StoreResource) -> Result:
         """Assistant turn boundaries in agent sessions, with the files in context."""
         return materialize(context, duckdb)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from memory_assets.extraction.local import PRECISION_AT_THRESHOLD
 from memory_assets.review.conflicts import find_replacements
 from memory_assets.review.decisions import approve_by_policy
 from memory_assets.review.folding import Group, fold
@@ -55,12 +56,12 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
         replacements |= {id_: claim["replaces"] for id_, claim in leaders.items() if claim["replaces"]}
         known = already_known(store, leaders)
         rejected = {text for v in verdicts if v["status"] == "rejected" for text in v["wordings"]}
-        settings, precision = store.settings.review, _local_precision()
+        settings = store.settings.review
         rulings = {
             id_: rule_on(
                 claim,
                 settings,
-                local_precision=precision,
+                local_precision=PRECISION_AT_THRESHOLD,
                 replaces=bool(replacements.get(id_)),
                 corrects_rejected=not rejected.isdisjoint(near[claim["text"]]),
             )
@@ -103,9 +104,3 @@ def _candidate(group: Group, ruling: Ruling, replaces: list[str]) -> Row:
 def _evidence(group: Group, claim: Row) -> Row:
     located = {name: claim[name] for name in ("event_id", "quote", "scope", "locator", "said_at")}
     return located | {"candidate_id": group.id, "claim_id": claim["id"]}
-
-
-def _local_precision() -> float:
-    from memory_assets.extraction.local import PRECISION_AT_THRESHOLD
-
-    return PRECISION_AT_THRESHOLD

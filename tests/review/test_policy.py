@@ -5,7 +5,7 @@ from memory_assets.review.policy import rule_on
 
 CLAIM = {
     "confidence": 0.96, "origin": "conversation", "role": "owner", "entities": [], "is_local": False,
-    "standalone": True, "one_prompt": False, "quote": "I like short answers.",
+    "standalone": True, "one_prompt": False, "quote": "I like short answers.", "text": "I like short answers.",
 }  # fmt: skip
 
 
@@ -34,6 +34,7 @@ def test_approved(case):
     [
         *({"origin": origin} for origin in ("vault", "bootstrap", "api", "agent", "synthesis", "edit")),
         *({"entities": [{"kind": kind}]} for kind in ("person", "place", "organisation")),
+        {"text": "My brother Tom is a nurse."},
         {"confidence": 0.94},
         {"confidence": 0.89, "quote": "Remember that I like short answers."},
         {"confidence": 0.69, "settings": ReviewSettings(approve_conversation_at=0.5)},
