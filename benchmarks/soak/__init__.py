@@ -1,0 +1,1 @@
+"""Faults at random moments, each followed by a comparison with an undisturbed run."""

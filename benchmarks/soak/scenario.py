@@ -1,0 +1,135 @@
+"""A home with work to do, the four operations that get disturbed, and the state that they must end in."""
+
+import json
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks import history
+from memory_assets import Memory, MemoryAssetsError, QueueFilter
+from memory_assets.store import schema
+
+APPROVED, FORGOTTEN = "I live in Leeds.", "I work as a midwife."
+PENDING = "My brother Tom is a nurse."
+TO_APPROVE, TO_CORRECT = "I am allergic to cats.", "We use pnpm in this repo."
+SECRET = "xylometazoline"
+
+_STATE = {
+    "events": "select id, day, role, is_current, locator from events",
+    "chunks": "select id, day from thread_chunks union all select id, day from daily_chunks",
+    "facets": "select id, type, quote, memory_entry from facets",
+    "checkpoints": "select event_id from checkpoints",
+    "queue": "select id, memory_text, status, correction, scope, times_said from memory_queue",
+    "memories": "select id, text, scope from memories",
+    "decisions": "select candidate_id, action, text from decisions",
+    "unfinished": "select id from inbox union all select asset from dirty",
+}
+
+
+class Scenario:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.home = folder / "home"
+        self.acknowledged = folder / "acknowledged"
+
+    def prepare(self) -> None:
+        note, messages = self.folder / "vault" / "2026-03-10.md", self.folder / "events.jsonl"
+        note.parent.mkdir()
+        note.write_text("\n\n".join([APPROVED, FORGOTTEN, PENDING, TO_APPROVE, TO_CORRECT]) + "\n")
+        secret = {"ts": "2026-03-11T09:00:00Z", "role": "owner", "text": f"I am allergic to {SECRET}."}
+        events = [json.dumps(event) + "\n" for event in (secret, *history.events(150))]
+        messages.write_text("".join(events[:100]))
+        memory = Memory(self.home)
+        memory.add("obsidian", note.parent)
+        memory.add("jsonl", messages)
+        memory.sync()
+        memory.report_history()
+        memory.approve([find(memory, text) for text in (APPROVED, FORGOTTEN, SECRET)])
+        shutil.copytree(self.home, self.folder / "prepared")
+        note.write_text(note.read_text() + "\nI prefer tea over coffee.\n")
+        messages.write_text("".join(events))
+
+    def reset(self) -> None:
+        shutil.rmtree(self.home)
+        shutil.copytree(self.folder / "prepared", self.home)
+        self.acknowledged.write_text("")
+
+    def sync(self) -> None:
+        Memory(self.home).sync()
+
+    def publish(self) -> None:
+        """Each decision is harmless to repeat, and is noted as soon as its call has returned."""
+        memory = Memory(self.home, publish=False)
+        for decide in (
+            lambda: memory.approve(find(memory, TO_APPROVE)),
+            lambda: memory.forget(find(memory, FORGOTTEN)),
+            lambda: memory.correct(find(memory, "pnpm"), "We use pnpm 9 in this repo."),
+        ):
+            with self.acknowledged.open("a") as log:
+                log.writelines(f"{decision.id}\n" for decision in decide().decisions)
+        memory.publish()
+
+    def purge(self) -> None:
+        memory = Memory(self.home)
+        if memory.purge(matching=SECRET).events:  # Once the rows are gone, a sync alone must finish the rest.
+            memory.purge(matching=SECRET, erase=True)
+
+    def migration(self) -> None:
+        """No second format exists yet, so this makes one up: a migration that rewrites the events."""
+        script = self.folder / "900_soak.sql"
+        script.write_text(
+            """alter table event_log add column soaked boolean default true;
+               update event_log set seq = seq + 0;
+               alter table event_log drop column soaked;"""
+        )
+        schema.migrations()[900] = script
+        Memory(self.home)
+
+    def recover(self, operation: str) -> dict[str, Any]:
+        """Check what must hold at any moment, finish the operation, sync, and return the state."""
+        if operation == "migration":
+            self.migration()
+        stored = {row["id"] for row in Memory(self.home).sql("select id from decisions")}
+        if lost := set(self.acknowledged.read_text().split()) - stored:
+            raise AssertionError(f"Acknowledged decisions were lost: {lost}")
+        self.check_gate()
+        if operation != "sync":
+            getattr(self, operation)()
+        self.sync()
+        if operation == "purge":
+            files = (path for path in self.home.rglob("*") if path.is_file())
+            if holding := [str(path) for path in files if SECRET.encode() in path.read_bytes()]:
+                raise AssertionError(f"Purged text is still in {holding}")
+        return self.state()
+
+    def check_gate(self) -> None:
+        published = "".join(path.read_text() for path in (self.home / "memory").rglob("*.md"))
+        if leaked := [card.text for card in Memory(self.home).queue() if card.id in published]:
+            raise AssertionError(f"Pending claims were published: {leaked}")
+
+    def state(self) -> dict[str, Any]:
+        memory = Memory(self.home)
+        state: dict[str, Any] = {name: memory.sql(f"from ({query}) order by all") for name, query in _STATE.items()}
+        pages = (path for folder in ("memory", "journal") for path in sorted((self.home / folder).rglob("*.md")))
+        state["pages"] = {str(path.relative_to(self.home)): path.read_text() for path in pages}
+        state["search"] = [sorted(hit.id for hit in memory.search(word).hits) for word in ("Leeds", "tea coffee")]
+        return state
+
+
+def find(memory: Memory, words: str) -> str:
+    return next(card.id for card in memory.queue(QueueFilter(status=None)) if words in card.text)
+
+
+def as_a_command(work: Callable[[], object]) -> None:
+    """Exit as the command line does: 1 after a message for what it expects, and 70 where it would show a traceback."""
+    try:
+        work()
+    except (MemoryAssetsError, OSError):
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        sys.exit(70)
