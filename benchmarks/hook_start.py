@@ -25,11 +25,10 @@ from memory_assets.store import Store
 MEMORIES = 40
 
 
-def installed_hook(root: Path, project: Path) -> str:
+def installed_hook(root: Path) -> str:
     """Fill a home, connect Claude Code in a scratch folder, and return the command that it would run."""
     os.environ["CLAUDE_CONFIG_DIR"] = str(root / "claude")
     memory = Memory(root / "home", publish=False)
-    memory.connect("codex", project=project)
     for number in range(MEMORIES):
         text = f"Service {number} is deployed from its own branch, and only after its contract tests have passed."
         memory.remember(text, scope="workspace:kiln", type="workspace_convention")
@@ -54,7 +53,7 @@ def main() -> None:
         project = Path(scratch) / "kiln"
         (project / ".git").mkdir(parents=True)
         (project / ".git" / "config").write_text('[remote "origin"]\n\turl = git@example.org:ines/kiln.git\n')
-        hook, request = installed_hook(Path(scratch), project), json.dumps({"cwd": str(project / "src")})
+        hook, request = installed_hook(Path(scratch)), json.dumps({"cwd": str(project / "src")})
         printed = timed(hook, request)[1]
         if "Service" not in printed:
             raise SystemExit("The hook did not print the workspace's memory.")

@@ -1,5 +1,6 @@
 """`connect`, `disconnect` and `mcp`."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -37,7 +38,7 @@ def connect(
     """Give an agent the memory: a rule file, the MCP server and, for Claude Code, hooks."""
     memory = open_memory(context)
     if agent:
-        undo = f"memory disconnect {agent}" + f" --project {project}" * bool(project)
+        undo = shlex.join(["memory", "disconnect", agent, *(["--project", str(project)] if project else [])])
         done = f"Connected; {agent} loads it from its next session. `{undo}` reverses this."
         _with_consent(context, partial(memory.connect, agent, project=project), yes, dry_run, done)
     elif wants_json(context):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import wraps
 from inspect import getdoc
 from pathlib import Path
-from typing import ParamSpec
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -16,8 +15,6 @@ from memory_assets.bridges.agents.edits import SERVER_NAME
 from memory_assets.bridges.agents.hook import BEGIN, END
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.mcp.tools import Tools
-
-Arguments = ParamSpec("Arguments")
 
 _INSTRUCTIONS = (
     "The owner's long-term memory. Call `recall` before you assume a preference, convention or past decision; with no "
@@ -41,13 +38,13 @@ def build_server(memory: Memory, agent: str, folder: Path) -> MCPServer:
     return server
 
 
-def _served(tool: Callable[Arguments, str]) -> Callable[Arguments, str]:
+def _served(tool: Callable[..., str]) -> Callable[..., str]:
     """Mark the answer as our output, so that it is never extracted again, and let the client see a failure's cause."""
 
     @wraps(tool)
-    def serve(*positional: Arguments.args, **named: Arguments.kwargs) -> str:
+    def serve(**arguments: object) -> str:
         try:
-            answer = tool(*positional, **named)
+            answer = tool(**arguments)
         except MemoryAssetsError as error:
             raise ToolError(str(error)) from None
         return "\n".join([BEGIN, _OUR_MARK.sub("&lt;!--", answer.strip()), END])

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memory_assets.api import Memory
+from memory_assets.bridges.agents.connections import workspace_scope
 from memory_assets.bridges.agents.hook import portable
 from memory_assets.config import Home
 from memory_assets.mcp import answers
@@ -39,7 +40,8 @@ class Tools:
 
         Memories about the owner and this workspace come first. With no query, returns all that applies here.
         """
-        scopes = [scope for scope in (USER_SCOPE, self._workspace_scope(folder), self._agent_scope) if scope]
+        workspace = workspace_scope(self._store, self._project(folder))
+        scopes = [scope for scope in (USER_SCOPE, workspace, self._agent_scope) if scope]
         if not query.strip():
             pages = (portable(self._memory.show(scope), None) for scope in scopes)
             return "\n\n".join(filter(None, pages)) or "The owner has approved no memory that applies here."
@@ -100,17 +102,13 @@ class Tools:
         """Suggest something worth remembering. It becomes a memory only if the owner approves it."""
         if scope == "workspace":
             with self._store.write() as db:
-                registry.register_workspaces(db, [self._workspace_key(folder)])
-        scopes = {"workspace": self._workspace_scope(folder), "agent": self._agent_scope}
+                registry.register_workspaces(db, [workspace_key(str(self._project(folder))) or ""])
+        scopes = {"workspace": workspace_scope(self._store, self._project(folder)), "agent": self._agent_scope}
         self._memory.propose(
             text, author=self._agent, locator="MCP", scope=scopes.get(scope) or USER_SCOPE, type=type, origin="agent"
         )
         # Always the same words: the candidate that this joined may be pending, rejected or private.
         return "Passed to the owner for review. It is not a memory unless they approve it."
 
-    def _workspace_key(self, folder: str | None) -> str:
-        return workspace_key(str(self._folder / (folder or ""))) or ""
-
-    def _workspace_scope(self, folder: str | None) -> str | None:
-        key = self._workspace_key(folder)
-        return next((f"workspace:{w.merged_into or w.name}" for w in self._memory.workspaces() if w.key == key), None)
+    def _project(self, folder: str | None) -> Path:
+        return self._folder / (folder or "")

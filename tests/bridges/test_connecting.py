@@ -192,13 +192,13 @@ def test_an_unwritable_rule_file_is_a_warning_until_a_sync_can_write_it(home, us
     home.memory.connect("claude-code")
     home.memory.connect("codex")
     (rules := user / RULES["claude-code"]).unlink()
-    rules.mkdir()
+    rules.symlink_to(rules)
     home.memory.remember("I write British English.")
     home.run_stages()
     assert "British" in home.published() and "British" in (user / RULES["codex"]).read_text()
     assert "claude-code loads is out of date" in home.memory.status().warnings[0]
 
-    rules.rmdir()
+    rules.unlink()
     home.run_stages()
     assert "British" in rules.read_text() and home.memory.status().warnings == ()
 
@@ -225,6 +225,7 @@ def test_a_new_home_can_disconnect_what_a_lost_one_connected(home, user):
     write(user, OWN_FILES)
     for agent in AGENTS:
         home.memory.connect(agent)
+    for agent in AGENTS:
         Memory(home.folder / "new").disconnect(agent)
     assert not any(
         b"memory-assets" in content or b"hook.py" in content for content in snapshot(user).values() if content

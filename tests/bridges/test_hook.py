@@ -47,6 +47,14 @@ def test_it_prints_this_workspace_and_this_agent(home, kiln, run_hook):
     assert run_hook({"cwd": str(home.folder)}).count("Holds for") == 1
 
 
+def test_a_workspace_that_was_only_named_is_found_but_not_a_namesake(home, kiln, run_hook):
+    for name in ("wheel", "kiln"):
+        home.memory.remember(f"Holds for {name}.", scope=f"workspace:{name}")
+    publish_files(home.store)
+    assert "for wheel" in run_hook({"cwd": str(home.folder / "wheel")})
+    assert run_hook({"cwd": str(home.folder / "kiln")}) == ""
+
+
 def test_it_stays_under_the_limit_and_says_that_there_is_more(home, kiln, run_hook):
     home.configure("[synthesis]\nmax_file_bytes = 90000")
     for scope in ("workspace:kiln", "agent:claude-code"):

@@ -32,14 +32,14 @@ class Draft:
     def apply(self, edit: Edit, rules: str) -> Edit | None:
         """Return the edit with its notes for `revert`, or None if the file had an earlier version of it."""
         before = self._text(edit.path)
-        with _explained(edit.path):
+        with explained(edit.path):
             is_new = before is None or edit.revert(before) == before
             self._set(edit, edit.apply(before, rules), "write", edit.shown(rules))
             return edit.noting(before) if is_new else None
 
     def revert(self, edit: Edit) -> None:
         if (before := self._text(edit.path)) is not None:
-            with _explained(edit.path):
+            with explained(edit.path):
                 self._set(edit, edit.revert(before), "remove", "")
 
     def missing_folders(self) -> list[str]:
@@ -47,7 +47,7 @@ class Draft:
 
     def save(self) -> None:
         for path in dict.fromkeys(change.path for change in self.changes):
-            with _explained(path):
+            with explained(path):
                 if (text := self._texts[path]) is None:
                     path.resolve().unlink()
                 else:
@@ -55,7 +55,7 @@ class Draft:
 
     def _text(self, path: Path) -> str | None:
         if path not in self._texts:
-            with _explained(path):
+            with explained(path):
                 self._texts[path] = path.read_bytes().decode() if path.exists() else None
         return self._texts[path]
 
@@ -69,7 +69,8 @@ class Draft:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
+    """Turn whatever is wrong with a file into an error that names it."""
     remedy = "It was left as it is. Correct that, then try again."
     try:
         yield
@@ -79,3 +80,5 @@ def _explained(path: Path) -> Iterator[None]:
         raise InvalidInputError(f"{path} is not UTF-8 text.", remedy) from None
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be changed: {error.strerror}.", remedy) from None
+    except RuntimeError as error:  # A loop of links, or nesting without end.
+        raise InvalidInputError(f"{path} cannot be read: {error}.", remedy) from None

@@ -7,19 +7,19 @@ import orjson
 
 from memory_assets.bridges.agents import hook
 from memory_assets.bridges.agents.catalog import edits_for, own_scopes
-from memory_assets.bridges.agents.changes import Draft, FileChange
+from memory_assets.bridges.agents.changes import Draft, FileChange, explained
 from memory_assets.bridges.agents.edits import Edit, JsonEntry, MarkedBlock, RuleFile
 from memory_assets.errors import InvalidInputError, MemoryAssetsError, NotFoundError
 from memory_assets.models import Frozen
 from memory_assets.store import Session, Store, registry
 from memory_assets.store.files import write_atomically
 from memory_assets.synthesis.files import memory_file, render_scope
-from memory_assets.workspaces import workspace_key
+from memory_assets.workspaces import workspace_key, workspace_name
 
 WAITING = "waiting/connections"
 
 _PREAMBLE = (
-    "The owner reviewed and approved these memories. This copy is rewritten whenever they change, so do not edit it.\n"
+    "The owner approved these memories. This copy is rewritten whenever they change, so do not edit it.\n"
     "With the memory-assets MCP server, `recall` finds more and `propose_memory` suggests a new one."
 )
 
@@ -36,6 +36,13 @@ class Connection(Frozen):
 def list_connections(db: Session) -> list[Connection]:
     rows = db.rows("from connections order by agent, project nulls first")
     return [Connection(**row | {"edits": orjson.loads(row["edits"])}) for row in rows]
+
+
+def workspace_scope(store: Store, folder: Path) -> str | None:
+    key = workspace_key(str(folder)) or ""
+    with store.read() as db:
+        name = hook.name_among(_workspace_names(db), key, workspace_name(key))
+    return name and f"workspace:{name}"
 
 
 def connect(store: Store, agent: str, project: Path | None, *, preview: bool) -> list[FileChange]:
@@ -93,7 +100,8 @@ def refresh(store: Store) -> None:
         faults = []
         for connection in connections:
             try:
-                _refresh_rules(store, connection)
+                with explained(connection.edits[0].path):
+                    _refresh_rules(store, connection)
             except MemoryAssetsError as error:
                 faults.append(f"The memory that {connection.agent} loads is out of date. {error}")
         if (warning := " ".join(faults) or None) != warned:
@@ -120,9 +128,8 @@ def _refresh_rules(store: Store, connection: Connection) -> None:
 def _rules(store: Store, agent: str, project: Path | None) -> str:
     """A project may be shared, so it gets its workspace's memory and nothing else, not even the home's path."""
     if project:
-        with store.read() as db:
-            name = _workspace_names(db).get(workspace_key(str(project)) or "")
-        parts = [hook.portable(render_scope(store, f"workspace:{name}"), None)] if name else []
+        scope = workspace_scope(store, project)
+        parts = [hook.portable(render_scope(store, scope), None)] if scope else []
     else:
         parts = [
             hook.portable(render_scope(store, scope), str(memory_file(store.home, scope).parent))

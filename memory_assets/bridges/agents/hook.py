@@ -43,6 +43,11 @@ def portable(rendered: str, folder: str | None) -> str:
     return "\n".join(lines).strip() if MEMORY_MARK in rendered else ""
 
 
+def name_among(names: dict[str, str], key: str, default: str) -> str | None:
+    """A workspace's name. One that no transcript has shown yet goes by the name that it will get, if that is free."""
+    return names.get(key) or (None if default in names.values() else default)
+
+
 def session_memory(home: str, agent: str, cwd: str) -> str:
     """The memory of the workspace that holds `cwd`, and of this agent. The user's is in the rule file."""
     workspace = _workspace(home, cwd)
@@ -89,13 +94,12 @@ def _session_folder() -> str:
 
 
 def _workspace(home: str, cwd: str) -> str | None:
-    rows = [line.partition("\t") for line in _read(f"{home}/{INDEX}").split("\n") if line]
-    if not rows:
-        return None
     # As a module of its own, which saves importing the package.
     sys.path.append(__file__.rsplit(os.sep, 3)[0])
-    key = __import__("workspaces").workspace_key(cwd)
-    return next((name for name, _, known in rows if known == key), None)
+    workspaces = __import__("workspaces")
+    rows = [line.partition("\t") for line in _read(f"{home}/{INDEX}").split("\n")]
+    key = workspaces.workspace_key(cwd) or ""
+    return name_among({known: name for name, _, known in rows}, key, workspaces.workspace_name(key))
 
 
 def _shortened(text: str, room: int) -> str:
