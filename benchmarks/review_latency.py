@@ -36,8 +36,9 @@ from memory_assets.web.token import load_token
 Timings = dict[str, list[float]]
 
 PAIRS = {"decision": "bare write", "first page": "bare read"}
+PAUSE_SECONDS = 0.5
 FILE_ROUNDS = 5
-SYNCED_MESSAGES = 2000
+SYNCED_MESSAGES = 500
 
 
 class RandomVectors:
@@ -120,7 +121,7 @@ def take_turns(store: Store, client: httpx.Client, cards: Iterator[Candidate], m
             started = time.perf_counter()
             visit()
             timings[name].append(time.perf_counter() - started)
-        time.sleep(0.1)
+        time.sleep(PAUSE_SECONDS)
     return timings
 
 
@@ -158,7 +159,7 @@ def main() -> None:
         with served(memory.home) as client:
             delays = [until_published(client, memory.home, next(cards)) for _ in range(FILE_ROUNDS)]
             print(f"Until MEMORY.md changes: median {statistics.median(delays):.2f} s, worst {max(delays):.2f} s")
-            report("Idle", take_turns(store, client, cards, lambda done: done < options.rounds))
+            report("With no sync", take_turns(store, client, cards, lambda done: done < options.rounds))
 
             chance, history = random.Random(2), Path(scratch) / "history.jsonl"
             message = {"ts": "2026-03-10T09:00:00Z", "role": "owner", "channel": "agent"}
@@ -166,8 +167,9 @@ def main() -> None:
             history.write_text("\n".join(map(json.dumps, lines)))
             memory.add("jsonl", history)
             sync = subprocess.Popen(command(memory.home, "sync", "--until", "memory_queue"), stdout=subprocess.DEVNULL)
-            timings = take_turns(store, client, cards, lambda _: sync.poll() is None)
-            if sync.returncode:
+            # Each decision gives the sync more to do, so the deciding has to end first.
+            timings = take_turns(store, client, cards, lambda done: done < options.rounds and sync.poll() is None)
+            if sync.wait():
                 raise SystemExit("The sync failed.")
             report(f"During a sync of {SYNCED_MESSAGES:,} messages", timings)
 

@@ -5,6 +5,7 @@ a child process: it loads Dagster and a model, and in this one would hold the in
 """
 
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -15,7 +16,7 @@ from memory_assets.api import Memory
 from memory_assets.errors import MemoryAssetsError
 
 FILES_QUIET_SECONDS, FILES_LATEST_SECONDS = 0.4, 5.0
-REST_QUIET_SECONDS, REST_LATEST_SECONDS = 8.0, 120.0
+REST_QUIET_SECONDS, REST_LATEST_SECONDS = 8.0, 600.0
 
 log = logging.getLogger(__name__)
 
@@ -92,6 +93,8 @@ class Publisher:
 
 
 if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(5)  # The reviewer may be back before this ends.
     try:
         for waiting in Memory(sys.argv[1]).publish():
             print(f"Waiting: {waiting}", file=sys.stderr)

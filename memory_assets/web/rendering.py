@@ -22,7 +22,7 @@ _TYPES = {
 }
 _CONTEXT_CHARACTERS = 120
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r-]*\n)*")
-_UUID = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_TRANSCRIPT = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl:(\d+)$")
 
 
 def render(template: str, /, **values: object) -> HTMLResponse:
@@ -51,11 +51,13 @@ def counted(count: int, noun: str, many: str = "") -> str:
 
 
 def short_locator(locator: str) -> str:
-    """A note with its folder, or a transcript with its id cut short: enough to recognise either by."""
+    """A note with its folder, or a session by the start of its id: enough to recognise either by."""
     if not locator.startswith("/"):
         return locator
     *_, folder, name = locator.split("/")
-    return _UUID.sub(r"\1…", name) if _UUID.search(name) else f"{folder}/{name}"
+    if session := _TRANSCRIPT.search(name):
+        return f"Session {session[1]}, line {session[2]}"
+    return f"{folder}/{name}"
 
 
 def in_context(context: str, quoted: str) -> tuple[str, str, str]:
