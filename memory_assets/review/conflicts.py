@@ -105,4 +105,6 @@ def _judge(questions: Questions, claim: Row, suspects: list[Row]) -> list[Row] |
     text = "\n".join([f"New claim: {claim['text']}", "", "Memories:", *listed])
     event_ids = [claim["event_id"], *questions.events_behind([claim["id"], *(memory["id"] for memory in shown)])]
     answer = questions.ask("contradiction-v1", text, Judgement, event_ids)
-    return answer and [memory for number, memory in enumerate(shown, 1) if number in answer.replaces]
+    if answer is None:
+        return None
+    return [memory for number, memory in enumerate(shown, 1) if number in answer.replaces]

@@ -14,6 +14,7 @@ from memory_assets.store import Row, Store
 FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 
 _MOST_CHARACTERS = 100_000
+_MOST_STRANGE_WORDS = 3
 # What we publish into these files is ours, not the workspace's.
 _NOT_INSTRUCTIONS = re.compile(
     r"<!--\s*memory-assets:(?:begin.*?(?:memory-assets:end[^\n]*|\Z)|generated.*)|^[^\n]*<!--\s*memory:[^\n]*|<!--.*?-->",
@@ -54,11 +55,16 @@ class _Instructions:
 
     def __init__(self, file: Path) -> None:
         self._sentences: dict[str, set[str]] = defaultdict(set)
+        self._beginnings: set[str] = set()
         for sentence in _sentences(file):
+            self._beginnings |= _beginnings(sentence)
             for word in wording(sentence).chosen:
                 self._sentences[word].add(sentence)
 
     def say(self, text: str) -> bool:
+        # Stemming is slow, and most claims are plainly about something else.
+        if len(_beginnings(text) - self._beginnings) > _MOST_STRANGE_WORDS:
+            return False
         claim = wording(text)
         if not claim.chosen:
             return False
@@ -68,7 +74,11 @@ class _Instructions:
 
 def _covers(sentence: Wording, claim: Wording) -> bool:
     """A long sentence holds many words by chance, so the claim must be a good part of it."""
-    return sentence.negated == claim.negated and len(sentence.chosen) <= 2 * len(claim.chosen) + 1
+    return sentence.negated == claim.negated and len(sentence.chosen) <= 2 * len(claim.chosen)
+
+
+def _beginnings(text: str) -> set[str]:
+    return set(re.findall(r"\b\w{4}", text.lower()))
 
 
 def _instruction_files(cwd: str) -> list[Path]:

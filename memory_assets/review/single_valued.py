@@ -18,8 +18,8 @@ class Fact(NamedTuple):
     value: frozenset[str]
 
     def conflicts_with(self, other: "Fact") -> bool:
-        """A value that shares a word with the other may only spell it out, like "Ines" and "Ines Costa"."""
-        return self.attribute == other.attribute and self.value.isdisjoint(other.value)
+        """One value may only spell out the other, like "Ines" and "Ines Costa"."""
+        return self.attribute == other.attribute and not (self.value <= other.value or other.value <= self.value)
 
 
 CHANGE_WORDS = wording("switch move migrate change chose choose decide go default main primary nowadays today").words
@@ -73,7 +73,7 @@ _GIVEN_UP = re.compile(r"\b(?:from|instead of|rather than|over|not|never) (?:\w+
 _TOOL_WORDS = wording("editor package manager test runner shell browser indent indentation text").words
 _HEDGE = re.compile(
     r"\b(?:if|would|might|maybe|wish|used to|also|too|as well|sometimes|until|temporarily|part.time|ago|weekends?"
-    r"|for (?:now|the \w+|an? (?:week|month|while))|as a (?:child|kid|student))\b|\?",
+    r"|for (?:now|the \w+|an? (?:week|month|while))|as a (?:child|kid|student)|at (?:\d\d?|\w+teen)|when I was)\b|\?",
     re.IGNORECASE,
 )
 _SAYS_NOTHING = frozenset({"the", "of", "and", "inc", "ltd", "gmbh", "new", "san", "st"})

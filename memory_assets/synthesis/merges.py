@@ -81,7 +81,7 @@ def compactions(memories: Sequence[Row], near: Neighbours, may_reword: Callable[
 
 
 def is_alike(a: str, b: str, near: Neighbours) -> bool:
-    """Whether one wording could stand for both. One word swapped for another lists two things: peanuts, shellfish."""
+    """Whether one wording could stand for both."""
     first, second = wording(a), wording(b)
     if first.negated != second.negated or opposes(a, b):
         return False
@@ -90,8 +90,19 @@ def is_alike(a: str, b: str, near: Neighbours) -> bool:
     only_a, only_b = _meaning(a) - _meaning(b), _meaning(b) - _meaning(a)
     if not only_a or not only_b:
         return b in near[a] or _same_words(a, b)
-    is_list = len(only_a) == len(only_b) == 1 or len(_meaning(a) & _meaning(b)) < 2
-    return near[a].get(b, 0) >= _ALIKE and not is_list and not (first.names & only_a and second.names & only_b)
+    if _fill_one_slot(a, b) or (first.names & only_a and second.names & only_b):
+        return False
+    return near[a].get(b, 0) >= _ALIKE and len(_meaning(a) & _meaning(b)) >= 2
+
+
+def _fill_one_slot(a: str, b: str) -> bool:
+    """Whether the two are one sentence but for a stretch, which makes them items of a list: peanuts, shellfish."""
+    first, second = (normalise(text).split() for text in (a, b))
+    for end in (0, -1):
+        while first and second and first[end] == second[end]:
+            del first[end], second[end]
+    stretches = _meaning(" ".join(first)), _meaning(" ".join(second))
+    return stretches[0].isdisjoint(stretches[1])
 
 
 def _groups(
@@ -117,12 +128,13 @@ def _groups(
 
 
 def _representative(group: Sequence[Row], near: Neighbours) -> Row:
-    """The wording that keeps most of what the others say, then the one nearest to them all."""
+    """The wording that keeps most of what the others say, then the fuller one, then the nearest to them all."""
 
-    def merit(memory: Row) -> tuple[int, float, str]:
+    def merit(memory: Row) -> tuple[int, int, float, str]:
         text = memory["text"]
         kept = sum(len(_meaning(text) & _meaning(other["text"])) for other in group)
-        return kept, sum(near[text].get(other["text"], other["text"] == text) for other in group), memory["id"]
+        nearness = sum(near[text].get(other["text"], other["text"] == text) for other in group)
+        return kept, len(_anywhere(text)), nearness, memory["id"]
 
     return max(group, key=merit)
 

@@ -104,7 +104,7 @@ def _proposal(merge: Merge, text: str) -> Row:
 
 def _reasoning(merge: Merge) -> str:
     if merge.kind == "compaction":
-        return f"One statement for {len(merge.parts)} similar memories."
+        return f"One statement for {len(merge.parts)} similar memories. Correct it if it leaves anything out."
     if merge.kind == "promotion":
         return f"It holds in {', '.join(sorted({part['scope'] for part in merge.parts}))}, so it may hold everywhere."
     kept, other = (

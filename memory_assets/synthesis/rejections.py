@@ -1,6 +1,7 @@
 """What the owner has rejected or forgotten, in a form that the journal can check its lines against."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from memory_assets.store import Session
 
 _SHARE = 0.7
 """A text that has this share of a claim's words repeats it."""
+_ENDING = re.compile(r"(?<=[^\W\d]{3})(?:ing|ed|es|'?s|e)$")
 
 # Turning down a merge or a removal rejects no claim: the memories that it names still stand.
 _REJECTED = """
@@ -24,14 +26,15 @@ class Rejections:
         self.event_ids = {row["event_id"] for row in rejected}
         self.event_ids.update(db.column(f"select event_id from evidence semi join ({_REJECTED}) using (candidate_id)"))
         self._claims_with: dict[str, list[frozenset[str]]] = defaultdict(list)
-        for claim in {_words(text) for row in rejected for text in row["wordings"]}:
+        for claim in {_keywords(text) for row in rejected for text in row["wordings"]}:
             for word in claim:
                 self._claims_with[word].append(claim)
 
     def are_repeated_in(self, text: str) -> bool:
         if not self._claims_with:
             return False
-        shared = Counter(claim for word in _words(text) for claim in self._claims_with.get(word, ()))
+        roots = set(map(_root, normalise(text).split()))
+        shared = Counter(claim for root in roots for claim in self._claims_with.get(root, ()))
         return any(count >= math.ceil(_SHARE * len(claim)) for claim, count in shared.items())
 
 
@@ -50,11 +53,11 @@ def rejection_marks(db: Session) -> tuple[str, str]:
     return added, lifted
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset().union(*map(_stem, normalise(text).split()))
+def _keywords(text: str) -> frozenset[str]:
+    return frozenset(_root(word) for word in normalise(text).split() if wording(word).words)
 
 
 @lru_cache(maxsize=100_000)
-def _stem(word: str) -> frozenset[str]:
-    """Word by word, because years of summaries use the same few thousand."""
-    return wording(word).words
+def _root(word: str) -> str:
+    """Cruder than a stemmer, and fast enough to check years of summaries while a `forget` waits."""
+    return _ENDING.sub("", word)[:6]
