@@ -60,6 +60,7 @@ class Sources(Facade):
             "search_only": search_only,
             "private": private,
             "allow_remote": allow_remote,
+            "remote_chosen": None if allow_remote is None else True,
             "open_to_agents": open_to_agents,
         }
         fresh = Source(
@@ -67,6 +68,7 @@ class Sources(Facade):
             kind=format_.name,
             path=str(root),
             allow_remote=not format_.private,
+            open_to_agents=format_.name == "skills",  # They are written for agents.
             added_at=datetime.now(UTC),
         )
         with self._store.write() as db:

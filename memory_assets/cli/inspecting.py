@@ -67,7 +67,8 @@ def status(context: typer.Context) -> None:
         "Daemon": "running" if state.daemon else "not running",
         "Pending": f"{state.pending:,}",
         "Memories": f"{state.memories:,}"
-        + f", {state.needing_another_look:,} due for another look" * bool(state.needing_another_look),
+        + f", {state.needing_another_look:,} due for another look (`memory confirm`)"
+        * bool(state.needing_another_look),
         "To do": ", ".join(behind),
         "Dagster": f"{plural(state.unreported_days, 'imported day')} not shown yet; `memory up` catches up"
         * bool(state.unreported_days),

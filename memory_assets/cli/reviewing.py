@@ -8,7 +8,7 @@ import typer
 
 from memory_assets.cli.cards import print_outcome, print_queue
 from memory_assets.cli.context import open_memory, wants_json
-from memory_assets.cli.output import print_json, say, warn
+from memory_assets.cli.output import answer, plural, print_json, say, table, warn
 
 if TYPE_CHECKING:
     from memory_assets.api import Memory
@@ -109,6 +109,24 @@ def remember(
 def forget(context: typer.Context, ids: Ids) -> None:
     """Withdraw memories from every file and bridge."""
     _decide(context, lambda memory: memory.forget(ids))
+
+
+@commands.command(rich_help_panel=PANEL)
+def confirm(context: typer.Context, ids: Annotated[list[str] | None, typer.Argument(metavar="[ID...]")] = None) -> None:
+    """Say that memories still hold. With no id, list those that are due for another look."""
+    memory = open_memory(context, publish=False)
+    if ids:
+        confirmed = memory.confirm(ids)
+        answer(context, {"confirmed": confirmed}, f"Confirmed {plural(len(confirmed), 'memory', 'memories')}.")
+        _publish(memory)
+        return
+    due = memory.sql("select id, reason, text from stale_memories join memories using (id) order by reinforced_at, id")
+    if wants_json(context):
+        print_json(due)
+    elif due:
+        table(("id", "why", "memory"), ((row["id"][:8], row["reason"], row["text"]) for row in due), wrap=("memory",))
+    else:
+        say("No memory is due for another look.")
 
 
 def _decide(context: typer.Context, call: Callable[["Memory"], "Outcome"]) -> None:

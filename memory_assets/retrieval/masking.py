@@ -26,6 +26,8 @@ _PASSAGES = """
     with shared as (select id from memories where scope <> $private),
     shared_claims as (select claim_id from evidence where candidate_id in (from shared))
     select unnest([quote, memory_text, correction]) from memory_queue where id not in (from shared)
+    union select unnest([quote, memory_text]) from memory_queue
+        where status = 'corrected' and not contains(correction, rtrim(memory_text, '.'))
     union select unnest([quote, text]) from decisions where candidate_id not in (from shared)
     union select quote from evidence where candidate_id not in (from shared)
     union select quote from facets

@@ -15,6 +15,10 @@ def settle(db: Session, vanished: list[tuple[str, str]], today: date) -> int:
     touched = _follow_moves(db) + _follow_renames(db, gone) + _update_turns(db) + _retire_notes(db, gone)
     _drop_known(db)
     _date_rows(db, settled, today)
+    db.execute(
+        """update sources set allow_remote = false where allow_remote and not remote_chosen
+           and id in (select source_id from inbox where channel in ('message', 'mail', 'calendar'))"""
+    )
     new_days = db.column("select distinct day from inbox where seq > $settled", settled=settled)
     dirty.mark(db, "raw_events", new_days + days_of(db, touched))
     db.set_meta("settled", str(max(last or 0, settled)))

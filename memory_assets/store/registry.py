@@ -21,6 +21,8 @@ class Source(Frozen):
     private: bool | None = None
     """Whether its claims are proposed for the private scope. None: those from mail, calendar and chats are."""
     allow_remote: bool = True
+    remote_chosen: bool = False
+    """Until the owner chooses, a source that turns out to hold correspondence is kept from remote models."""
     open_to_agents: bool = False
     added_at: datetime
     synced_at: datetime | None = None

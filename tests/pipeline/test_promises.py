@@ -158,3 +158,16 @@ def test_the_home_is_for_its_owner_only_and_dagster_holds_none_of_their_text(hom
     assert stat.S_IMODE(home.path.stat().st_mode) == 0o700
     assert "telemetry:\n  enabled: false" in (home.path / "dagster" / "dagster.yaml").read_text()
     assert json.loads(home.cli("status", "--json").out)["out_of_date"] == {}
+
+
+def test_a_source_that_turns_out_to_hold_chats_is_kept_local_until_the_owner_opts_in(home):
+    source = home.say(LEEDS)
+    home.run_stages("source_files")
+    assert home.memory.sources()[0].allow_remote
+    home.say(CATS, channel="message")
+    home.run_stages("source_files")
+    assert not home.memory.sources()[0].allow_remote
+    home.memory.add("jsonl", source.path, allow_remote=True)
+    home.say(TOM, channel="message")
+    home.run_stages("source_files")
+    assert home.memory.sources()[0].allow_remote

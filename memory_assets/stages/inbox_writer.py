@@ -1,0 +1,74 @@
+"""Rows on their way to the inbox, in batches that are stored while the next is being read."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Self
+
+from memory_assets.models import Problem
+from memory_assets.store import Row, Session, Store, dirty, registry
+
+BATCH_ROWS = 15_000
+BATCH_CHARACTERS = 8_000_000
+
+
+@dataclass
+class _Batch:
+    rows: list[Row] = field(default_factory=list)
+    files: list[Row] = field(default_factory=list)
+    problems: list[Row] = field(default_factory=list)
+    characters: int = 0
+
+
+class InboxWriter:
+    """A file counts as read in the transaction that stores its last row."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._batch = _Batch()
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        with self._writer:
+            if error is None:
+                self._wait()
+                self._write(self._batch)
+
+    def add(self, row: Row) -> None:
+        self._batch.rows.append(row)
+        self._batch.characters += len(row["text"])
+        if len(self._batch.rows) >= BATCH_ROWS or self._batch.characters >= BATCH_CHARACTERS:
+            self._wait()
+            self._writing = self._writer.submit(self._write, self._batch)
+            self._batch = _Batch()
+
+    def finish_file(self, source_id: str, path: str, fingerprint: str, problems: list[Problem]) -> None:
+        file = {"source_id": source_id, "path": path}
+        self._batch.files.append(file | {"fingerprint": fingerprint})
+        self._batch.problems += [file | problem.model_dump() for problem in problems]
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def _write(self, batch: _Batch) -> None:
+        with self._store.write() as db:
+            db.insert("inbox", batch.rows)
+            registry.register_workspaces(db, {row["workspace_key"] for row in batch.rows} - {None})
+            forget_files(db, [(file["source_id"], file["path"]) for file in batch.files])
+            db.insert("source_files", batch.files)
+            db.insert("problems", batch.problems)
+            # If this process dies now, the mark makes the next sync settle the inbox though no file has changed.
+            dirty.mark(db, "source_files")
+
+
+def forget_files(db: Session, files: list[tuple[str, str]]) -> None:
+    """Drop the state and the problems of these files, each given as source id and path."""
+    for table in ("source_files", "problems") if files else ():
+        db.execute(
+            f"delete from {table} where source_id || path in (select unnest($files))",
+            files=["".join(file) for file in files],
+        )

@@ -1,0 +1,1 @@
+alter table sources add column remote_chosen boolean default false;
