@@ -16,8 +16,8 @@ from memory_assets.models import Category, ScopeHint
 RULES_VERSION = 4
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
-PRECISION_AT_THRESHOLD = 0.0
-"""Not measured yet, so nothing is approved automatically."""
+PRECISION_AT_THRESHOLD = 0.80
+"""The share of claims at 0.9 and above that are right: the lower bound from `training.calibration`."""
 
 _CHANNELS = {"agent": "agent", "skill": "agent", "note": "note"}
 """The classifier knows three; all correspondence is a message to it."""

@@ -12,8 +12,10 @@ from memory_assets.extraction.local.surroundings import doubt, is_statement
 from memory_assets.extraction.local.wording import dangles, tidy
 from memory_assets.extraction.models import Message
 
-THRESHOLDS = {"agent": 1.1, "note": 0.25, "message": -0.5}
+THRESHOLDS = {"agent": 1.5, "note": 0.25, "message": -0.5}
 """Log odds that a statement must reach. Prompts have the most sentences that only sound like rules."""
+_PERSONAL = 1.0
+"""That caution is about rules: a task is seldom mistaken for a statement about a person."""
 
 _CLAUSE_SHARE = 0.8
 """A clause is judged with its sentence, which may hold the "if" or "he said" that disowns it."""
@@ -55,7 +57,7 @@ def statements(message: Message, channel: str) -> list[Statement]:
 
 
 def _classified(sentence: Sentence, channel: str, bar: float) -> list[Statement]:
-    whole = classify(render(sentence.text), channel, bar)
+    whole = _verdict(render(sentence.text), channel, bar)
     parts = [(clause, _judge(clause, channel, bar)) for clause in clauses(sentence)]
     strong = [
         Statement(clause, verdict.type, margin, verdict.clarity)
@@ -75,7 +77,14 @@ def _classified(sentence: Sentence, channel: str, bar: float) -> list[Statement]
 def _judge(clause: Sentence, channel: str, bar: float) -> Verdict | None:
     """None for a scrap too short to judge."""
     text = render(clause.text)
-    return classify(text, channel, bar) if text.count(" ") >= 2 and is_statement(clause, text) else None
+    return _verdict(text, channel, bar) if text.count(" ") >= 2 and is_statement(clause, text) else None
+
+
+def _verdict(text: str, channel: str, bar: float) -> Verdict:
+    verdict = classify(text, channel, bar)
+    if channel == "agent" and verdict.type in ("fact", "relationship_context", "self_knowledge"):
+        return verdict._replace(score=verdict.score + _PERSONAL)
+    return verdict
 
 
 def _are_separate(strong: list[Statement]) -> bool:
