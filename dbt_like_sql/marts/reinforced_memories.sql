@@ -26,5 +26,3 @@ from {{ ref('memories') }} as m
 join {{ ref('decisions') }} as d on d.id = m.decision_id
 left join inherited as i on i.id = m.id
 left join confirmed as c on c.id = m.id
--- An approved removal only retires the memory that it names.
-where m.origin <> 'removal' or m.corrected

@@ -4,7 +4,9 @@ with reasons as (
         m.id,
         m.reinforced_at,
         case
-            when not exists (select 1 from {{ ref('evidence') }} as v where v.candidate_id = m.id)
+            -- Evidence that was typed, or imported from another home, has no file here to be edited in.
+            when l.source_id is not null
+                and not exists (select 1 from {{ ref('evidence') }} as v where v.candidate_id = m.id)
                 and not exists (
                     select 1 from {{ ref('events') }} as e
                     where e.identity = l.identity and (

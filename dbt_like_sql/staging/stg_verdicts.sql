@@ -19,6 +19,8 @@ select
         when text = proposed_text then 'approved'
         else 'corrected'
     end as status,
+    -- Turning down a merge or a removal rejects no claim: the memories that it names still stand.
+    action = 'reject' and origin in ('synthesis', 'conflict', 'removal') as is_declined_merge,
     r.new_id as replaced_by,
     r.decided_at as replaced_at
 from latest

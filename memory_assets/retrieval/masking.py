@@ -23,7 +23,9 @@ _WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_][\u0300-
 
 # A facet that has not reached the queue yet is as good as pending.
 _PASSAGES = """
-    with shared as (select id from memories where scope <> $private),
+    with shared as (
+        select id from memories where scope <> $private
+        union select candidate_id from stg_verdicts where is_declined_merge and scope <> $private),
     shared_claims as (select claim_id from evidence where candidate_id in (from shared))
     select unnest([quote, memory_text, correction]) from memory_queue where id not in (from shared)
     union select unnest([quote, memory_text]) from memory_queue

@@ -57,8 +57,10 @@ class _Index:
             self._claims_of[claim["identity"]].append(claim)
         for verdict in verdicts:
             group = Group(verdict["candidate_id"], {verdict["scope"], verdict["proposed_scope"]}, verdict)
-            self.add(group, verdict["wordings"])
-            self._by_identity[verdict["identity"]].append(group)
+            is_claim = not verdict["is_declined_merge"] and verdict["origin"] != "removal"
+            self.add(group, verdict["wordings"] if is_claim else ())
+            if is_claim:
+                self._by_identity[verdict["identity"]].append(group)
 
     def add(self, group: Group, wordings: Iterable[str]) -> None:
         self.groups[group.id] = group

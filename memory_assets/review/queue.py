@@ -53,7 +53,7 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
         leaders = {group.id: group.claims[0] for group in groups if not group.verdict}
 
         replacements = find_replacements(store, leaders, memories, near)
-        replacements |= {id_: claim["replaces"] for id_, claim in leaders.items() if claim["replaces"]}
+        replacements |= {group.id: group.claims[0]["replaces"] for group in groups if group.claims[0]["replaces"]}
         known = already_known(store, leaders)
         rejected = {text for v in verdicts if v["status"] == "rejected" for text in v["wordings"]}
         settings = store.settings.review

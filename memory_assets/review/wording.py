@@ -142,5 +142,9 @@ def opposes(text: str, other: str) -> bool:
 
 
 def _stems(plain: str) -> frozenset[str]:
-    words = [_SYNONYMS.get(word, word) for word in plain.split() if word not in _FILLER]
-    return frozenset(snowballstemmer.stemmer("english").stemWords(words))
+    return frozenset(_stem(word) for word in plain.split() if word not in _FILLER)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(_SYNONYMS.get(word, word)))

@@ -13,10 +13,9 @@ _SHARE = 0.7
 """A text that has this share of a claim's words repeats it."""
 _ENDING = re.compile(r"(?<=[^\W\d]{3})(?:ing|ed|es|'?s|e)$")
 
-# Turning down a merge or a removal rejects no claim: the memories that it names still stand.
 _REJECTED = """
     select candidate_id, event_id, [text, proposed_text, quote] as wordings from stg_verdicts
-    where status = 'rejected' and not (action = 'reject' and origin in ('synthesis', 'conflict', 'removal'))
+    where status = 'rejected' and not is_declined_merge
 """
 
 

@@ -165,3 +165,26 @@ def test_a_proposal_is_queued_under_its_real_author(home):
 def test_a_scope_cannot_name_a_path(home, scope):
     with pytest.raises(InvalidInputError):
         home.memory.remember(LEEDS, scope=scope)
+
+
+def test_an_approved_removal_withdraws_its_memory_and_is_no_memory_itself(home):
+    home.memory.remember(LEEDS)
+    home.run_stages()
+    file = home.path / "memory/user/MEMORY.md"
+    file.write_text("".join(line for line in file.read_text().splitlines(True) if "Leeds" not in line))
+    home.run_stages()
+    home.memory.approve(home.find("Forget").id)
+    assert texts(home) == []
+
+
+def test_a_declined_promotion_hides_no_claim_and_can_still_be_approved(home):
+    for name in ("shop", "blog", "wiki"):
+        home.memory.remember(PNPM, scope=f"workspace:{name}")
+    home.run_stages()
+    (promotion,) = home.memory.queue()
+    home.memory.reject(promotion.id)
+    home.say(PNPM, workspace="/code/game")
+    home.run_stages()
+    assert [card.scope for card in home.memory.queue()] == ["workspace:game"]
+    home.memory.approve(promotion.id)
+    assert [memory.scope for memory in home.memory.memories()] == ["user"]
