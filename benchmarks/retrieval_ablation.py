@@ -72,12 +72,9 @@ def questions(file: Path, homes: Path) -> Iterator[Question]:
             yield store, asked["question"], evidence
 
 
-def recall(asked: list[Question], weights: Weights) -> float:
-    def share_found(store: Store, question: str, evidence: set[str]) -> float:
-        hits = search(store, question, weights=weights).hits
-        return len(evidence.intersection(hit.external_id for hit in hits)) / len(evidence)
-
-    return mean(share_found(*question) for question in asked)
+def recall(store: Store, question: str, evidence: set[str], weights: Weights) -> float:
+    hits = search(store, question, weights=weights).hits
+    return len(evidence.intersection(hit.external_id for hit in hits)) / len(evidence)
 
 
 def variants() -> Iterator[tuple[str, Weights]]:
@@ -97,9 +94,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         homes = (arguments.homes or Path(scratch)).resolve()
         asked = [question for file in arguments.conversations for question in questions(file, homes)]
-        print(f"| Ranking | Recall@10 over {len(asked)} questions |\n|---|---|")
-        for name, weights in variants():
-            print(f"| {name} | {recall(asked, weights):.3f} |", flush=True)
+        rankings = dict(variants())
+        # One question at a time, so that it is embedded once for all rankings.
+        shares = [[recall(*question, weights) for weights in rankings.values()] for question in asked]
+    print(f"| Ranking | Recall@10 over {len(asked)} questions |\n|---|---|")
+    for name, column in zip(rankings, zip(*shares, strict=True), strict=True):
+        print(f"| {name} | {mean(column):.3f} |")
 
 
 if __name__ == "__main__":
