@@ -51,8 +51,8 @@ def prepare_instance(home: Home) -> None:
 
 def run_step(store: Store, step: Step, *, may_approve: bool = True) -> list[tuple[str, Report]]:
     """Run one step and return its stages' reports. A stage's error is raised as it is."""
-    for asset in SHARDED.keys() & step.assets:
-        load_shards(store, asset)  # What workers finished for a sync that was killed is not paid for again.
+    # What workers finished for a sync that was killed is not paid for again.
+    loaded = [(asset, Report(counts=load_shards(store, asset))) for asset in step.assets if asset in SHARDED]
     definitions = build_definitions(store)
     assets = [asset for asset in definitions.assets or () if isinstance(asset, dg.AssetsDefinition)]
     with open_instance(store) as instance, collecting() as reports:
@@ -64,11 +64,13 @@ def run_step(store: Store, step: Step, *, may_approve: bool = True) -> list[tupl
                 asset_selection=request.asset_selection,
                 tags={**request.tags, **({} if may_approve else {MAY_APPROVE: "no"})},
             )
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
         except dg.DagsterError as error:
             if type(error).__name__ != "DagsterAssetCheckFailedError":
                 raise
             raise StoreError(f"{error}. Nothing more was published.", "Run `memory doctor`.") from error
-    return reports
+    return [(asset, report) for asset, report in loaded if report.counts] + reports
 
 
 def report_history(store: Store, seconds: float | None) -> None:

@@ -78,14 +78,14 @@ def run_on_workers(home: Home, instance: dg.DagsterInstance, broker: Broker, fol
     pulse, heard = None, time.monotonic()
     run.start()
     try:
-        while run.is_alive():
+        while not run.ended.is_set():
             progress(label, sum(shard.count_done() for shard in shards_in(folder)), tasks)
             # dagster-celery would wait for ever for the step of a worker that was killed.
             if (latest := (broker.pulse(), len(run.sent))) != pulse or not run.sent:
                 pulse, heard = latest, time.monotonic()
             elif time.monotonic() - heard > SILENCE_SECONDS:
                 raise UnavailableError("A worker stopped before its shard was done.", "See `memory workers`.")
-            run.join(1)
+            run.ended.wait(1)
     finally:
         for shard in shards_in(folder):
             shard.withdraw()
@@ -99,6 +99,7 @@ class _Run(threading.Thread):
 
     def __init__(self, home: Home, instance: dg.DagsterInstance, folder: Path) -> None:
         super().__init__(daemon=True)
+        self.ended = threading.Event()  # After Ctrl-C during `join`, `is_alive` is wrongly false.
         self.sent: list[str] = []
         self.fault: str | None = None
         self._instance = instance
@@ -118,16 +119,17 @@ class _Run(threading.Thread):
             self.fault = f"the run met {type(error).__name__}."
         finally:
             after_task_publish.disconnect(self._note_sent)
+            self.ended.set()
 
     def abandon(self, broker: Broker) -> None:
         """Answer for the steps that no worker has answered, so that the run ends."""
         deadline = time.monotonic() + SILENCE_SECONDS
         with suppress(RedisError, UnavailableError), Celery(set_as_current=False, **broker.celery_arguments()) as app:
-            while self.is_alive() and time.monotonic() < deadline:
+            while not self.ended.is_set() and time.monotonic() < deadline:
                 broker.pulse()  # Celery would keep trying a broker that is gone.
                 for task_id in list(self.sent):
                     app.backend.mark_as_revoked(task_id)
-                self.join(1)
+                self.ended.wait(1)
 
     def _note_sent(self, headers: dict[str, Any], **_: object) -> None:
         if threading.current_thread() is self:

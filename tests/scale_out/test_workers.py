@@ -102,4 +102,6 @@ def everything_in_redis(port):
 
     with redis.Redis("127.0.0.1", port, password=PASSWORD) as client:
         readers = {b"string": client.get, b"hash": client.hgetall, b"list": lambda key: client.lrange(key, 0, -1)}
-        return repr([readers[kind](key) for key in client.scan_iter() if (kind := client.type(key)) in readers]).encode()
+        return repr(
+            [readers[kind](key) for key in client.scan_iter() if (kind := client.type(key)) in readers]
+        ).encode()
