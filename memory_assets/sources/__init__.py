@@ -16,9 +16,7 @@ __all__ = ["Record", "SourceKind", "detect_kinds", "source_kind", "source_kinds"
 @cache
 def source_kinds() -> dict[str, SourceKind]:
     """Every format by name: the modules here that define `KIND`, and installed plugins."""
-    modules = (
-        importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
-    )
+    modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
     kinds = [module.KIND for module in modules if hasattr(module, "KIND")]
     kinds += [point.load() for point in entry_points(group="memory_assets.sources")]
     return {kind.name: kind for kind in kinds}

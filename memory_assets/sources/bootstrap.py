@@ -12,6 +12,7 @@ from memory_assets.sources.notes.note import (
     outside_tooling,
 )
 from memory_assets.sources.reading.failures import reports_failures
+from memory_assets.sources.reading.unzipping import also_zipped
 
 
 def files(root: Path) -> Iterator[Path]:
@@ -36,10 +37,13 @@ def detect(root: Path) -> bool:
     return is_plain and not (root / ".obsidian").is_dir()
 
 
-KIND = SourceKind(
-    name="bootstrap",
-    description="USER.md, IDENTITY.md, SOUL.md and AGENTS.md files",
-    files=files,
-    read=read,
-    detect=detect,
+KIND = also_zipped(
+    SourceKind(
+        name="bootstrap",
+        description="USER.md, IDENTITY.md, SOUL.md and AGENTS.md files",
+        files=files,
+        read=read,
+        detect=detect,
+    ),
+    needs=lambda path: path.name in BOOTSTRAP_NAMES,
 )

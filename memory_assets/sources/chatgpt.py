@@ -30,9 +30,8 @@ def _convert(export: Object) -> Conversation:
     leaf = as_name(export.get("current_node"))
     if leaf not in nodes:
         leaf = latest({key: dig(node, "message", "create_time") for key, node in nodes.items()})
-    standing, abandoned = split_branches(
-        {key: as_name(node.get("parent")) for key, node in nodes.items()}, leaf
-    )
+    parents = {key: as_name(node.get("parent")) for key, node in nodes.items()}
+    standing, abandoned = split_branches(parents, leaf)
     time = export.get("create_time")
     for position, key in enumerate(standing + abandoned):
         message = as_object(nodes[key].get("message"))
@@ -65,7 +64,7 @@ def _text(message: Object) -> str:
 
 
 def _why_left_out(message: Object, role: str, text: str) -> str:
-    form = dig(message, "content", "content_type")
+    form = as_keyword(dig(message, "content", "content_type")) or "text"
     if form == "user_editable_context":
         return "custom instructions"
     if role == "system" or dig(message, "metadata", "is_visually_hidden_from_conversation"):

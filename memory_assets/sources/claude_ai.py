@@ -65,8 +65,6 @@ def _convert(export: Object) -> Conversation:
 
 def _branches(messages: dict[str, Object], leaf: str) -> tuple[list[str], list[str]]:
     parents = {key: as_name(message.get("parent_message_uuid")) for key, message in messages.items()}
-    if parents.keys().isdisjoint(parents.values()):
-        return list(messages), []
     if leaf not in messages:
         leaf = latest({key: message.get("created_at") for key, message in messages.items()})
     return split_branches(parents, leaf)

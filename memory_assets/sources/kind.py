@@ -1,6 +1,6 @@
 """What a source format provides. Built-in formats and plugins use this same seam."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,10 @@ class SourceKind:
     """Roots in their usual places on this machine."""
     suggest_owner: Callable[[Path], list[str]] | None = None
     """The likeliest handles of the owner, for formats that do not mark them."""
+    display_names: Callable[[Path], Mapping[str, str]] = lambda root: {}
+    """Names by handle, for formats whose handles nobody would recognise."""
+    resolve_owner: Callable[[Path, Sequence[str]], list[str]] = lambda root, me: []
+    """The further handles that the owner's `--me` values stand for here, such as the member id of an address."""
     private: bool = False
     """Correspondence with people: its claims are private, and no remote model sees it unless the owner opts in."""
     local_ids: bool = False

@@ -8,9 +8,7 @@ from memory_assets.models import Event, Span
 
 REDACTED = "[REDACTED]"
 
-_BLANK = re.compile(
-    r"\$[{(]|\$[A-Z_]+\W*$|%(?:s|\w+%)\W*$|<\w.*|\{.*\}|\{\{|\[REDACTED|(?i:your[-_ ]|[*x.…]+$)"
-)
+_BLANK = re.compile(r"\$[{(]|\$[A-Z_]+\W*$|%(?:s|\w+%)\W*$|<\w.*|\{.*\}|\{\{|\[REDACTED|(?i:your[-_ ]|[*x.…]+$)")
 _CODE = re.compile(
     r"\$?[A-Za-z_.]+(?:[(\[]|[(\[].*[)\],;])$|\$[a-z_]*pass|(?:os|process|self|this|env|config|settings|var)\."
     r"|(?:true|false|null|none|nil|undefined|str|string|bytes|int|bool|password|secret|token)\W*$",
@@ -141,9 +139,7 @@ def redact(event: Event) -> Event:
     if secrets:
         changes["text"] = _replaced(event.text, secrets)
         if event.spans:
-            moved = (
-                Span(kind, _moved(start, secrets), _moved(end, secrets)) for kind, start, end in event.spans
-            )
+            moved = (Span(kind, _moved(start, secrets), _moved(end, secrets)) for kind, start, end in event.spans)
             changes["spans"] = tuple(span for span in moved if span.start < span.end)
     return event.model_copy(update=changes) if changes else event
 
@@ -182,6 +178,4 @@ def _replaced(text: str, secrets: list[tuple[int, int]]) -> str:
 
 def _moved(position: int, secrets: list[tuple[int, int]]) -> int:
     """Where a position lands. One inside a secret lands after its replacement."""
-    return position + sum(
-        len(REDACTED) - (min(end, position) - start) for start, end in secrets if start < position
-    )
+    return position + sum(len(REDACTED) - (min(end, position) - start) for start, end in secrets if start < position)

@@ -6,6 +6,7 @@ from pathlib import Path
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.notes.note import SKILL_NAME, find_files, load_note, note_records, outside_tooling
 from memory_assets.sources.reading.failures import reports_failures
+from memory_assets.sources.reading.unzipping import also_zipped
 
 
 def files(root: Path) -> Iterator[Path]:
@@ -17,9 +18,7 @@ def read(root: Path, file: Path) -> Iterator[Record]:
     note = load_note(root, file)
     name = note.front.first("name") or file.absolute().parent.name
     description = note.front.first("description") or ""
-    yield from note_records(
-        note, channel="skill", title=name, meta={"name": name, "description": description}
-    )
+    yield from note_records(note, channel="skill", title=name, meta={"name": name, "description": description})
 
 
 def detect(root: Path) -> bool:
@@ -27,15 +26,16 @@ def detect(root: Path) -> bool:
     if root.is_file():
         return root.name.lower() == SKILL_NAME
     patterns = ("[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]", "*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]")
-    return any(any(root.glob(pattern)) for pattern in patterns) or (
-        root.name == "skills" and any(files(root))
-    )
+    return any(any(root.glob(pattern)) for pattern in patterns) or (root.name == "skills" and any(files(root)))
 
 
-KIND = SourceKind(
-    name="skills",
-    description="Agent skills: folders with a SKILL.md",
-    files=files,
-    read=read,
-    detect=detect,
+KIND = also_zipped(
+    SourceKind(
+        name="skills",
+        description="Agent skills: folders with a SKILL.md",
+        files=files,
+        read=read,
+        detect=detect,
+    ),
+    needs=lambda path: path.name == SKILL_NAME,
 )

@@ -29,9 +29,7 @@ def read(tmp_path):
 
 def test_a_series_is_readable_and_is_own_prose_once(read):
     alarm = "BEGIN:VALARM\nDESCRIPTION:Wake up\nEND:VALARM"
-    first, *later = read(
-        ics(f"{CHOIR}\n{alarm}\nLOCATION:Hall\\, upstairs\nDESCRIPTION:I sing <b>alto</b>.")
-    ).events
+    first, *later = read(ics(f"{CHOIR}\n{alarm}\nLOCATION:Hall\\, upstairs\nDESCRIPTION:I sing <b>alto</b>.")).events
     assert first.text == (
         "Choir\nWhen: 2024-03-19 19:00 to 21:00 CET\nRepeats: every week on Tuesday, 4 times\n"
         "Where: Hall, upstairs\n\nI sing alto."
@@ -45,9 +43,7 @@ def test_a_series_is_readable_and_is_own_prose_once(read):
 
 
 def test_an_excluded_week_is_absent_and_a_moved_one_appears_once(read):
-    moved = (
-        "UID:choir\nSUMMARY:Choir\nRECURRENCE-ID:20240326T180000Z\nDTSTART;TZID=Europe/Berlin:20240327T200000"
-    )
+    moved = "UID:choir\nSUMMARY:Choir\nRECURRENCE-ID:20240326T180000Z\nDTSTART;TZID=Europe/Berlin:20240327T200000"
     outcome = read(ics(moved, f"{CHOIR}\nEXDATE:20240402T170000Z"))
     assert starts(outcome) == ["03-19 18:00", "03-27 19:00", "04-09 17:00"]
     assert outcome.withdrawn == ["choir/20240402T170000Z"]
@@ -163,7 +159,12 @@ def test_every_series_in_the_samples_is_read(samples):
             outcome = Outcome(KIND, samples / "calendar" / row["file"])
             # One file's only event has no UID.
             expected = int(row["uids"]) or int(row["vevents"])
-            assert (len({e.thread_id for e in outcome.events}), outcome.problems) == (expected, []), row[
-                "file"
-            ]
+            assert (len({e.thread_id for e in outcome.events}), outcome.problems) == (expected, []), row["file"]
             assert len({e.external_id for e in outcome.events}) == len(outcome.events)
+
+
+def test_an_address_claims_the_owner_s_calendars_but_no_subscription(tmp_path):
+    headers = ("Home", "Public holidays", "bo@example.com", "Fixtures\nREFRESH-INTERVAL:P1D")
+    files = {f"{n}.ics": f"BEGIN:VCALENDAR\nX-WR-CALNAME:{name}\nEND:VCALENDAR\n" for n, name in enumerate(headers)}
+    assert KIND.resolve_owner(write(tmp_path, files), ["ines@example.com"]) == ["calendar:home"]
+    assert KIND.resolve_owner(tmp_path, ["ines@example.com", "calendar:work"]) == []

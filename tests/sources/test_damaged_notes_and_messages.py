@@ -43,9 +43,7 @@ DAMAGE = st.lists(
     max_size=4,
 )
 SCALARS = st.none() | st.integers(-(2**63), 2**63 - 1) | st.floats() | st.text(max_size=8)
-JSON_VALUES = (
-    SCALARS | st.lists(SCALARS, max_size=2) | st.dictionaries(st.sampled_from(["ts", "id"]), SCALARS)
-)
+JSON_VALUES = SCALARS | st.lists(SCALARS, max_size=2) | st.dictionaries(st.sampled_from(["ts", "id"]), SCALARS)
 seeded = settings(max_examples=EXAMPLES, derandomize=True, deadline=None, database=None)
 
 
@@ -66,9 +64,7 @@ def assert_sound(name, file):
         assert "".join(event.text[start:end] for _, start, end in event.spans) == event.text
 
 
-@pytest.mark.parametrize(
-    ("kind", "name", "content"), INTACT, ids=[f"{kind} {name}" for kind, name, _ in INTACT]
-)
+@pytest.mark.parametrize(("kind", "name", "content"), INTACT, ids=[f"{kind} {name}" for kind, name, _ in INTACT])
 @seeded
 @given(damage=DAMAGE)
 def test_damaged_bytes(kind, name, content, damage):
@@ -101,8 +97,7 @@ def test_a_damaged_messages_database(damage, cells, in_the_file):
         with closing(sqlite3.connect(":memory:")) as connection:
             connection.executescript(test_imessage.SCHEMA)
             connection.execute(
-                "insert into message (guid, text, date, attributedBody, message_summary_info)"
-                " values (?, ?, ?, ?, ?)",
+                "insert into message (guid, text, date, attributedBody, message_summary_info) values (?, ?, ?, ?, ?)",
                 (*cells, damaged(body, damage), damaged(info, damage)),
             )
             data = connection.serialize()
@@ -122,9 +117,7 @@ def test_a_file_that_vanished_is_a_problem(tmp_path, name):
 @pytest.mark.parametrize("name", KINDS)
 def test_each_kind_detects_its_own_samples_only(samples, name):
     folders = [folder for folder in (*samples.glob("*"), *samples.glob("*/*")) if folder.is_dir()]
-    detected = {
-        folder.relative_to(samples).as_posix() for folder in folders if source_kind(name).detect(folder)
-    }
+    detected = {folder.relative_to(samples).as_posix() for folder in folders if source_kind(name).detect(folder)}
     its_own = {folder.relative_to(samples).as_posix() for folder in folders if name in folder.parts[-2:]}
     fragments = {"mail/reply-bodies", "imessage/edits", "imessage/typedstream", "slack/dm-lists"}
     assert detected == its_own - fragments

@@ -14,9 +14,7 @@ ID = (int(NOON.timestamp()) * 1000 - 1420070400000) << 22
 def exported(*messages):
     usual = {"id": str(ID), "type": "Default", "content": "I row.", "author": {"id": "7", "name": "ines"}}
     channel = {"id": "5", "name": "boats"}
-    return json.dumps(
-        {"guild": {}, "channel": channel, "messages": [usual | message for message in messages]}
-    )
+    return json.dumps({"guild": {}, "channel": channel, "messages": [usual | message for message in messages]})
 
 
 def test_a_translated_package_without_an_account_is_all_the_owner_s(tmp_path):
@@ -40,9 +38,7 @@ def test_an_old_package_and_the_exporter_agree_on_a_message(tmp_path, delimiter,
         "b.json": exported({"content": "Café\nnow"}).encode(encoding),
     }
     events = Outcome(KIND, write(tmp_path, files)).events
-    assert [(e.external_id, e.thread_id, e.text, e.ts) for e in events] == [
-        (str(ID), "5", "Café\nnow", NOON)
-    ] * 2
+    assert [(e.external_id, e.thread_id, e.text, e.ts) for e in events] == [(str(ID), "5", "Café\nnow", NOON)] * 2
 
 
 def test_columns_may_be_in_any_order_and_case(tmp_path):
@@ -88,3 +84,21 @@ def test_the_sample_exports(samples):
     outcome = Outcome(KIND, samples / "discord/chat-exporter")
     assert (len(outcome.events), outcome.skipped) == (7, {"system message": 1})
     assert sum(event.author == "1" * 18 for event in outcome.events) == 4
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_damaged_message_costs_only_itself(tmp_path, indent):
+    document = json.loads(exported({"content": "One"}, {"content": "Two"}, {"content": "Three"})) | {"messageCount": 3}
+    outcome = Outcome(KIND, write(tmp_path, {"a.json": json.dumps(document, indent=indent).replace('"Two"', "Two")}))
+    assert (outcome.texts, len(outcome.problems)) == (["One", "Three"], 1)
+
+
+def test_an_export_larger_than_the_window_is_read_whole(tmp_path):
+    outcome = Outcome(KIND, write(tmp_path, {"a.json": exported(*[{"content": "I row. " * 100}] * 1000)}))
+    assert (len(outcome.events), outcome.problems) == (1000, [])
+
+
+def test_people_are_known_by_name_unless_two_share_it(tmp_path):
+    write(tmp_path, {"a.json": exported({}, {"author": {"id": "8", "name": "bo", "nickname": "Ines"}})})
+    assert KIND.display_names(tmp_path) == {"7": "ines", "8": "Ines"}
+    assert (KIND.resolve_owner(tmp_path, ["@Bo"]), KIND.resolve_owner(tmp_path, ["ines"])) == (["8"], [])

@@ -131,14 +131,10 @@ def test_a_forbidden_database_is_found_and_names_full_disk_access(tmp_path, monk
 
 
 def test_the_sample_databases(samples):
-    rows = json.loads((samples / "imessage/expected-databases.json").read_text())[
-        "ventura-small/imessage_chat.db"
-    ]
+    rows = json.loads((samples / "imessage/expected-databases.json").read_text())["ventura-small/imessage_chat.db"]
     outcome = Outcome(KIND, samples / "imessage/ventura-small")
     assert outcome.skipped == {"tapback": 1}
-    assert [
-        (event.text, event.ts.replace(microsecond=0), event.role == "owner") for event in outcome.events
-    ] == [
+    assert [(event.text, event.ts.replace(microsecond=0), event.role == "owner") for event in outcome.events] == [
         (
             (row["text_column"] or row["attributed_text"]).replace("\ufffc", ""),
             datetime.fromisoformat(row["utc"]),

@@ -90,9 +90,7 @@ def test_a_forward_without_a_marker_is_not_own(read):
 
 
 def test_wrapped_lines_are_joined(read):
-    assert read(mail("I live \nin Hull.", Content_Type="text/plain; format=flowed")).texts == [
-        "I live in Hull."
-    ]
+    assert read(mail("I live \nin Hull.", Content_Type="text/plain; format=flowed")).texts == ["I live in Hull."]
     long = "As I may have mentioned when we last spoke about the regatta, I live"
     assert read(mail(f"{long}\nin Hull.\nBye")).texts == [f"{long} in Hull.\nBye"]
 
@@ -163,9 +161,7 @@ def test_threads_follow_gmail_s_id_or_the_references(read):
 
 
 def test_a_copy_has_the_same_identity_and_a_reused_message_id_has_not(read):
-    first, copy, other = read(
-        mbox(mail(), mail(Subject="[club] Boats"), mail(Subject="Oars")), "a.mbox"
-    ).events
+    first, copy, other = read(mbox(mail(), mail(Subject="[club] Boats"), mail(Subject="Oars")), "a.mbox").events
     assert first.external_id == copy.external_id != other.external_id
 
 
@@ -174,17 +170,13 @@ def test_a_missing_or_absurd_date_gives_way_to_the_arrival(read, date):
     assert read(mbox(mail(Date=date)), "a.mbox").event.ts == datetime(2024, 3, 5, 9, 0, 5, tzinfo=UTC)
 
 
-@pytest.mark.parametrize(
-    "date", ["5 Mar 2024 21:00 -0000", "2024-03-05T22:00:00+01:00", "March 5, 2024 9:00 PM"]
-)
+@pytest.mark.parametrize("date", ["5 Mar 2024 21:00 -0000", "2024-03-05T22:00:00+01:00", "March 5, 2024 9:00 PM"])
 def test_other_date_spellings(read, date):
     assert read(mail(Date=date)).event.ts == datetime(2024, 3, 5, 21, tzinfo=UTC)
 
 
 def test_a_zip_gives_the_same_events_as_its_folder(tmp_path):
-    folder = write(
-        tmp_path / "export", {"Takeout/Mail/Alle Nachrichten.mbox": mbox(mail()), "index.html": "<p>"}
-    )
+    folder = write(tmp_path / "export", {"Takeout/Mail/Alle Nachrichten.mbox": mbox(mail()), "index.html": "<p>"})
     shutil.make_archive(tmp_path / "takeout", "zip", folder)
     unpacked = Outcome(KIND, folder).event.model_copy(update={"line": None})
     assert Outcome(KIND, tmp_path / "takeout.zip").event == unpacked
@@ -225,12 +217,22 @@ def test_sample_counts(samples, folder, count):
 
 
 def test_sample_replies_threads_and_owners(samples):
-    assert [own(e) for e in Outcome(KIND, samples / "mail/client-replies/standard_replies").events] == [
-        "Hello"
-    ] * 12
+    assert [own(e) for e in Outcome(KIND, samples / "mail/client-replies/standard_replies").events] == ["Hello"] * 12
     takeout = samples / "mail/takeout-2025/messages.mbox"
     assert len({event.thread_id for event in Outcome(KIND, takeout).events}) == 2
     assert KIND.suggest_owner(takeout) == ["jean.recipient@example.com"]
     events = Outcome(KIND, samples / "mail/maildir-notmuch").events
     assert len({event.external_id for event in events}) == 52
     assert sum(event.author == "cworth@cworth.org" and bool(own(event)) for event in events) == 12
+
+
+@pytest.mark.parametrize("in_one_file", [True, False])
+def test_replies_that_name_only_their_parent_share_one_thread(tmp_path, in_one_file):
+    parents = {"d@x": "c@x", "c@x": "b@x", "b@x": "a@example.com"}
+    mails = [*(mail(Message_ID=f"<{own_id}>", In_Reply_To=f"<{parent}>") for own_id, parent in parents.items()), mail()]
+    files = {"new/a.mbox": mbox(*mails)} if in_one_file else {f"{n}.eml": text for n, text in enumerate(mails)}
+    assert [event.thread_id for event in Outcome(KIND, write(tmp_path, files)).events] == ["a@example.com"] * 4
+
+
+def test_a_mail_that_answers_itself_is_read(read):
+    assert read(mail(In_Reply_To="<a@example.com>")).event.thread_id == "a@example.com"

@@ -238,3 +238,9 @@ def test_the_sample_starter_vault_and_handbook(samples):
     clippings = [(event.role, event.author) for event in outcome.events if event.document.startswith("Clip")]
     assert clippings == [(None, "kevin kelly"), (None, "steph ango"), (None, "steph ango")]
     assert len(Outcome(obsidian.KIND, samples / "obsidian/davidgasquez-handbook").events) == 155
+
+
+def test_an_uncompressed_drawing_in_an_ordinary_note_is_left_out(vault):
+    scene = json.dumps({"type": "excalidraw", "elements": [{"seed": n} for n in range(9000)]}, indent=1)
+    event = vault({"Hive.md": f"I keep bees.\n```json\n{scene}\n```\nI row."}).event
+    assert ("seed" in event.text, own(event)) == (False, "I keep bees. I row.")

@@ -83,9 +83,7 @@ def test_an_event_is_redacted_throughout_and_its_spans_follow():
         "remote": f"https://ada:{key}@example.org/x",
         "meta": {"to": [{"a": key}], "n": 1},
     }
-    event = redact(
-        Event(external_id="1", thread_id="t", channel="agent", text=text, spans=prose_spans(text), **fields)
-    )
+    event = redact(Event(external_id="1", thread_id="t", channel="agent", text=text, spans=prose_spans(text), **fields))
     assert RANDOM not in event.model_dump_json()
     assert [(span.kind, event.text[span.start : span.end]) for span in event.spans] == [
         ("own", f"İ use {REDACTED}\n"),

@@ -15,9 +15,7 @@ LISTS = {
 
 
 def day(*messages):
-    return json.dumps(
-        [{"type": "message", "user": "U1", "ts": TS} | message for message in messages], indent=1
-    )
+    return json.dumps([{"type": "message", "user": "U1", "ts": TS} | message for message in messages], indent=1)
 
 
 @pytest.fixture
@@ -35,9 +33,7 @@ def test_a_message_reads_as_it_did_in_the_channel(read):
 def test_a_zip_with_an_unflagged_japanese_name_and_an_unlisted_member(tmp_path):
     file = tmp_path / "export.zip"
     with zipfile.ZipFile(file, "w") as archive:
-        for name, content in (
-            LISTS | {"______/2024-03-05.json": day({"user": "U9", "text": "やあ"})}
-        ).items():
+        for name, content in (LISTS | {"______/2024-03-05.json": day({"user": "U9", "text": "やあ"})}).items():
             archive.writestr(f"Club/{name}", content)
     file.write_bytes(file.read_bytes().replace(b"______", "雑談".encode()))
     event = Outcome(KIND, file).event
@@ -65,11 +61,7 @@ def section(kind, text):
         {"text": "I row.\n&gt;&gt;&gt; I fly.\nI land."},
         {"text": "```I fly.\nI land.``` I row."},
         {"text": "I row.", "attachments": [{"text": "I fly."}]},
-        {
-            "blocks": [
-                {"type": "rich_text", "elements": [section("quote", "I fly."), section("section", "I row.")]}
-            ]
-        },
+        {"blocks": [{"type": "rich_text", "elements": [section("quote", "I fly."), section("section", "I row.")]}]},
         {
             "subtype": "file_share",
             "text": "<@U1> uploaded a file: <https://example.com|a> and commented: I row.",
@@ -91,9 +83,7 @@ def test_file_tokens_are_removed(read):
 
 def test_the_edit_log_gives_new_versions_and_withdrawals(read):
     later = {"ts": "1709629999.000000", "original": {"ts": TS, "text": "I fly."}}
-    outcome = read(
-        later | {"subtype": "message_changed", "text": "I row."}, later | {"subtype": "message_deleted"}
-    )
+    outcome = read(later | {"subtype": "message_changed", "text": "I row."}, later | {"subtype": "message_deleted"})
     assert (outcome.event.external_id, outcome.event.text) == (f"C1:{TS}", "I row.")
     assert outcome.withdrawn == [f"C1:{TS}"]
 
@@ -113,3 +103,11 @@ def test_sample_counts(samples, folder, events, others):
     outcome = Outcome(KIND, samples / "slack" / folder)
     assert (len(outcome.events), outcome.problems) == (events, [])
     assert outcome.skipped.total() + len(outcome.withdrawn) == others
+
+
+def test_a_member_is_known_by_name_and_address(tmp_path):
+    users = [{"id": "U1", "name": "ines", "profile": {"real_name": "Ines Marsh", "email": "ines@example.com"}}]
+    write(tmp_path, {"users.json": json.dumps(users), "boats/2024-03-05.json": day({"text": "Hi"})})
+    assert KIND.display_names(tmp_path) == {"u1": "Ines Marsh"}
+    for me in ("Ines@example.com", "ines marsh", "@ines"):
+        assert KIND.resolve_owner(tmp_path, [me, "nobody"]) == ["u1"]

@@ -1,14 +1,14 @@
 """Calendars in iCalendar format: .ics files, or a zip of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Problem, Skipped
-from memory_assets.sources.calendar.entries import address, calendar_handle, entry
+from memory_assets.sources.calendar.entries import address, calendar_handle, entry, is_feed
 from memory_assets.sources.calendar.ics import Calendar, Property, parse_calendar
 from memory_assets.sources.calendar.series import series_records
 from memory_assets.sources.calendar.times import Clock
@@ -62,17 +62,33 @@ def _read(part: Part) -> Iterator[Record]:
         )
 
 
+def _calendars(root: Path) -> Iterator[Calendar]:
+    for part in _EXPORT.parts(root):
+        with suppress(*UNREADABLE):
+            yield _parse(part)
+
+
+def resolve_owner(root: Path, me: Sequence[str]) -> list[str]:
+    """An owner who gives only addresses also wrote in the calendars that are no subscription and nobody else's."""
+    if not me or not all("@" in handle for handle in me):
+        return []
+    names = (
+        calendar.header.text("X-WR-CALNAME")
+        for calendar in _calendars(root)
+        if not (calendar.header.all("REFRESH-INTERVAL") or calendar.header.all("X-PUBLISHED-TTL"))
+    )
+    return sorted({calendar_handle(name) for name in names if "@" not in name and not is_feed(name)})
+
+
 def suggest_owner(root: Path) -> list[str]:
     """Calendars named by an address; else the person in the most events, and the calendars themselves."""
     calendars: Counter[str] = Counter()
     people: Counter[str] = Counter()
-    for part in _EXPORT.parts(root):
-        with suppress(*UNREADABLE):
-            calendar = _parse(part)
-            handle = calendar_handle(calendar.header.text("X-WR-CALNAME"))
-            for event in calendar.events:
-                people.update({address(who.value) for who in event.all("ORGANIZER") + event.all("ATTENDEE")})
-                calendars[handle] += "@" in handle or not event.all("ORGANIZER")
+    for calendar in _calendars(root):
+        handle = calendar_handle(calendar.header.text("X-WR-CALNAME"))
+        for event in calendar.events:
+            people.update({address(who.value) for who in event.all("ORGANIZER") + event.all("ATTENDEE")})
+            calendars[handle] += "@" in handle or not event.all("ORGANIZER")
     ranked = [handle for handle, count in calendars.most_common() if count]
     addresses = [handle for handle in ranked if "@" in handle]
     return (addresses or [person for person, _ in people.most_common(1) if person] + ranked)[:3]
@@ -87,5 +103,6 @@ KIND = SourceKind(
     read=_EXPORT.read,
     detect=_EXPORT.detect,
     suggest_owner=suggest_owner,
+    resolve_owner=resolve_owner,
     private=True,
 )

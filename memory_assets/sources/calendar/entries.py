@@ -18,9 +18,7 @@ _BOILERPLATE = re.compile(
     r"|to see detailed information for automatically created events).*",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
-_FEED = re.compile(
-    r"holiday|feiertag|jours fériés|festivos|feriados|祝日|birthdays|week numbers", re.IGNORECASE
-)
+_FEED = re.compile(r"holiday|feiertag|jours fériés|festivos|feriados|祝日|birthdays|week numbers", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -58,17 +56,9 @@ def entry(component: Component, calendar_name: str, clock: Clock) -> Entry:
     """Raises `InvalidInputError` for a time that cannot be read."""
     start = next(iter(clock.times(component.first("DTSTART"))), None)
     zone = start.tzinfo if isinstance(start, datetime) else None
-    end, replaces = (
-        next(iter(clock.times(component.first(name), zone)), None) for name in ("DTEND", "RECURRENCE-ID")
-    )
-    length = (
-        instant(aligned(end, start)) - instant(start)
-        if start and end
-        else duration(component.text("DURATION"))
-    )
-    return Entry(
-        component, calendar_name, start or replaces, max(length or timedelta(), timedelta()), replaces
-    )
+    end, replaces = (next(iter(clock.times(component.first(name), zone)), None) for name in ("DTEND", "RECURRENCE-ID"))
+    length = instant(aligned(end, start)) - instant(start) if start and end else duration(component.text("DURATION"))
+    return Entry(component, calendar_name, start or replaces, max(length or timedelta(), timedelta()), replaces)
 
 
 def address(value: str) -> str:
@@ -80,9 +70,11 @@ def calendar_handle(name: str) -> str:
     return name.lower() if re.fullmatch(r"\S+@\S+", name) else f"calendar:{name.lower()}".rstrip(":")
 
 
-def occurrence(
-    entry: Entry, external_id: str, when: When | None, *, repeats: str = "", speaks: bool
-) -> Event:
+def is_feed(calendar_name: str) -> bool:
+    return bool(_FEED.search(calendar_name)) and "@" not in calendar_name
+
+
+def occurrence(entry: Entry, external_id: str, when: When | None, *, repeats: str = "", speaks: bool) -> Event:
     """Only one that `speaks` has the description and own spans, so that a series is extracted once."""
     title, description = entry.wording
     description = (html_text(description) if _HTML.search(description) else description) if speaks else ""
@@ -92,18 +84,13 @@ def occurrence(
         "Where": entry.component.text("LOCATION"),
         "Reply": "declined" if _is_declined(entry) else "",
     }
-    head = "\n".join(
-        [title or "(no title)", *(f"{label}: {value}" for label, value in details.items() if value)]
-    )
+    head = "\n".join([title or "(no title)", *(f"{label}: {value}" for label, value in details.items() if value)])
     text = f"{head}\n\n{description}" if description else head
     offset = len(text) - len(description)
     generated = [Span("pasted", len(title) if speaks else 0, offset)]
-    generated += [
-        Span("pasted", offset + found.start(), len(text)) for found in _BOILERPLATE.finditer(description)
-    ]
+    generated += [Span("pasted", offset + found.start(), len(text)) for found in _BOILERPLATE.finditer(description)]
     typed = [Span(kind, offset + start, offset + end) for kind, start, end in prose_spans(description)]
     organiser = entry.component.first("ORGANIZER")
-    is_feed = _FEED.search(entry.calendar_name) and "@" not in entry.calendar_name
     return Event(
         external_id=external_id,
         thread_id=entry.uid,
@@ -114,7 +101,7 @@ def occurrence(
         all_day=when is not None and not isinstance(when, datetime),
         author=address(organiser.value) or calendar_handle(entry.calendar_name),
         author_name=organiser.parameters.get("CN"),
-        role="machine" if is_feed and not organiser.value else None,
+        role="machine" if is_feed(entry.calendar_name) and not organiser.value else None,
         title=title or None,
         line=entry.component.line,
     )

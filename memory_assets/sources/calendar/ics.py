@@ -17,7 +17,7 @@ _NAME = re.compile(r"([\w-]+)\s*([;:])")
 _ESCAPE = re.compile(r"\\([\\;,nN])")
 _USED = {"UID", "SUMMARY", "DESCRIPTION", "LOCATION", "ORGANIZER", "ATTENDEE", "STATUS", "SEQUENCE"}
 _USED |= {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
-_USED |= {"X-WR-CALNAME", "X-WR-TIMEZONE", "METHOD"}
+_USED |= {"X-WR-CALNAME", "X-WR-TIMEZONE", "METHOD", "REFRESH-INTERVAL", "X-PUBLISHED-TTL"}
 
 
 class Property(NamedTuple):

@@ -54,9 +54,7 @@ class Rule:
         words = f"every {unit}" if self._interval == 1 else f"every {self._interval} {unit}s"
         position = _ORDINALS.get(self._parts.get("BYSETPOS", ""))
         days = re.findall(rf"\+?(-?\d*)({'|'.join(_DAYS)})", self._parts.get("BYDAY", ""))
-        names = [
-            f"the {_ORDINALS[nth]} {_DAYS[day]}" if nth in _ORDINALS else _DAYS[day] for nth, day in days
-        ]
+        names = [f"the {_ORDINALS[nth]} {_DAYS[day]}" if nth in _ORDINALS else _DAYS[day] for nth, day in days]
         if names:
             words += f" on {f'the {position} ' if position else ''}{', '.join(names)}"
         elif "BYMONTHDAY" in self._parts:
@@ -69,7 +67,5 @@ class Rule:
         zone = self._start.tzinfo if isinstance(self._start, datetime) else None
         moment = parse_time(until, zone) if zone else parse_time(until)
         if moment.year == date.max.year:
-            moment = moment.replace(
-                month=1, day=1
-            )  # "For ever", at an instant that other zones cannot express.
+            moment = moment.replace(month=1, day=1)  # "For ever", at an instant that other zones cannot express.
         return aligned(moment.date() if is_date_only(until) else moment, self._start)

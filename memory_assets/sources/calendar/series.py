@@ -34,9 +34,7 @@ def series_records(entries: list[Entry], clock: Clock, horizon: datetime) -> Ite
             yield record
     elif master:
         yield (
-            withdrawal(master, master.uid)
-            if master.is_cancelled
-            else occurrence(master, master.uid, None, speaks=True)
+            withdrawal(master, master.uid) if master.is_cancelled else occurrence(master, master.uid, None, speaks=True)
         )
     for slot, override in sorted(overrides.items()):
         external_id = f"{override.uid}/{slot}"
@@ -85,29 +83,19 @@ def _expanded(
         yield withdrawal(master, master.uid)
 
     slots = [slot for slot in slots if instant(planned[slot]) <= horizon]
-    due = [
-        slot
-        for slot in slots[-MAX_OCCURRENCES:]
-        if instant(planned[slots[-1]]) - instant(planned[slot]) <= WINDOW
-    ]
+    due = [slot for slot in slots[-MAX_OCCURRENCES:] if instant(planned[slots[-1]]) - instant(planned[slot]) <= WINDOW]
     if len(due) < len(slots):
         yield Skipped(reason="old occurrence of a long series", count=len(slots) - len(due))
     for slot in due:
         entry, when = shown[slot]
         external_id = f"{master.uid}/{slot}"
         is_cancelled = entry.is_cancelled or master.is_cancelled
-        yield (
-            withdrawal(entry, external_id)
-            if is_cancelled
-            else occurrence(entry, external_id, when, speaks=False)
-        )
+        yield (withdrawal(entry, external_id) if is_cancelled else occurrence(entry, external_id, when, speaks=False))
 
 
 def _listed(master: Entry, name: str, start: When, clock: Clock) -> dict[str, When]:
     zone = start.tzinfo if isinstance(start, datetime) else None
-    times = (
-        aligned(when, start) for given in master.component.all(name) for when in clock.times(given, zone)
-    )
+    times = (aligned(when, start) for given in master.component.all(name) for when in clock.times(given, zone))
     return {_slot(when): when for when in times}
 
 

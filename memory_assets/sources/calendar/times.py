@@ -36,9 +36,7 @@ class Clock:
 
     def _time(self, value: str, zone: tzinfo) -> When:
         if not re.match(r"\d{4}-?\d\d-?\d\d(?:$|[T ])", value):
-            raise InvalidInputError(
-                "The time is not a date that can be read.", "Write it like 20250314T093000Z."
-            )
+            raise InvalidInputError("The time is not a date that can be read.", "Write it like 20250314T093000Z.")
         moment = parse_time(value, zone)
         if is_date_only(value):
             return moment.date()

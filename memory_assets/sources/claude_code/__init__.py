@@ -17,7 +17,8 @@ def _is_transcript(path: PurePosixPath) -> bool:
 
 def _is_record(record: Object) -> bool:
     keys = record.keys()
-    return keys >= {"type", "message", "sessionId"} or keys >= {"type", "summary", "leafUuid"}
+    is_message = keys >= {"type", "message"} and not keys.isdisjoint(("sessionId", "uuid"))
+    return is_message or keys >= {"type", "summary", "leafUuid"}
 
 
 _LAYOUT = Layout(_is_transcript, _is_record, read_transcript)

@@ -121,9 +121,7 @@ class _Transcript:
                 self._skipped[words.skipped] += 1
         if typed := [words for words in found if words.text]:
             text = "\n\n".join(words.text for words in typed)
-            prompt = self.conversation.prompt(
-                self._identity(record, text), text, record.get("timestamp"), line
-            )
+            prompt = self.conversation.prompt(self._identity(record, text), text, record.get("timestamp"), line)
             if all(words.extra for words in typed):
                 prompt.meta["extra"] = typed[0].extra
 

@@ -11,8 +11,9 @@ from memory_assets.sources.reading.layout import Layout
 
 
 def _is_rollout(path: PurePosixPath) -> bool:
-    """By name, because `~/.codex` also holds credentials, copies of prompts and whole worktrees."""
-    return path.name.startswith("rollout-") and path.name.endswith((".jsonl", ".jsonl.zst"))
+    """`~/.codex` also holds credentials, copies of prompts and whole worktrees."""
+    is_other = path.name in ("history.jsonl", "session_index.jsonl") or "worktrees" in path.parts
+    return path.name.endswith((".jsonl", ".jsonl.zst")) and not is_other
 
 
 def _starts_rollout(record: Object) -> bool:

@@ -21,6 +21,7 @@ from memory_assets.sources.reading.fields import (
 from memory_assets.sources.reading.layout import objects
 from memory_assets.sources.reading.wrappers import inside, is_wrapped
 
+_UUID_DIGITS = 32
 _REQUEST = "## My request for Codex:"
 _PREAMBLES = ("# Files mentioned by the user:", "# Context from my IDE setup:")
 _INJECTED = (
@@ -108,7 +109,9 @@ class _Rollout:
         self.conversation.setting = Setting(self._session, as_name(meta.get("cwd")), *facts)
 
     def _start_turn(self, payload: Object) -> None:
-        self._turn = as_name(payload.get("turn_id")) or self._turn
+        # A counter such as "1" would name the same turn in every session.
+        if len(turn := as_name(payload.get("turn_id"))) >= _UUID_DIGITS:
+            self._turn = turn
 
     def _move_to(self, cwd: str) -> None:
         if cwd:

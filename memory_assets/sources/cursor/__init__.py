@@ -11,6 +11,7 @@ from memory_assets.sources.cursor.transcript import is_message, read_transcript
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.archive import walk
 from memory_assets.sources.reading.layout import Layout
+from memory_assets.sources.reading.unzipping import also_zipped
 
 _STORES = ("User/globalStorage", "User/workspaceStorage", "globalStorage", "workspaceStorage", "projects")
 
@@ -37,11 +38,7 @@ def _is_database(path: Path) -> bool:
 
 
 def _databases(root: Path) -> Iterator[Path]:
-    return (
-        path
-        for path in _walk(root)
-        if path.name.lower() == "state.vscdb" or (path == root and _is_database(path))
-    )
+    return (path for path in _walk(root) if path.name.lower() == "state.vscdb" or (path == root and _is_database(path)))
 
 
 def _files(root: Path) -> Iterator[Path]:
@@ -70,11 +67,14 @@ def _discover() -> list[Path]:
     return list(filter(os.path.isdir, (editor, Path.home() / ".cursor" / "projects")))
 
 
-KIND = SourceKind(
-    name="cursor",
-    description="Cursor chats: the editor's User folder, or ~/.cursor/projects",
-    files=_files,
-    read=_read,
-    detect=_detect,
-    discover=_discover,
+KIND = also_zipped(
+    SourceKind(
+        name="cursor",
+        description="Cursor chats: the editor's User folder, or ~/.cursor/projects",
+        files=_files,
+        read=_read,
+        detect=_detect,
+        discover=_discover,
+    ),
+    needs=lambda path: path.name in ("state.vscdb", "state.vscdb-wal", "workspace.json") or _is_transcript(path),
 )

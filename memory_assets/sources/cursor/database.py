@@ -64,9 +64,7 @@ def holds_chats(file: Path) -> bool:
     """Other editors keep a `state.vscdb` too."""
     with suppress(*UNREADABLE), open_sqlite(file) as connection:
         state = _State(connection)
-        return "cursorDiskKV" in state.tables or any(
-            state.get(key, "ItemTable") for key in (_COMPOSERS, _CHAT_PANEL)
-        )
+        return "cursorDiskKV" in state.tables or any(state.get(key, "ItemTable") for key in (_COMPOSERS, _CHAT_PANEL))
     return False
 
 
@@ -113,7 +111,7 @@ def _composer(state: _State, name: str, composer: Object, folder_of: Callable[[s
         chat.skipped["subagent session"] += 1
         return chat
     headers = as_objects(composer.get("fullConversationHeadersOnly"))
-    listed = (state.get(f"bubbleId:{name}:{as_name(header.get('bubbleId'))}") for header in headers)
+    listed = (header | state.get(f"bubbleId:{name}:{as_name(header.get('bubbleId'))}") for header in headers)
     if not headers and not composer.get("conversation"):
         chat.skipped["empty conversation"] += 1
     unfinished = composer.get("generatingBubbleIds") if composer.get("status") == "generating" else None
@@ -151,9 +149,7 @@ def _bubble(chat: Chat, bubble: Object, time: object, model: str) -> None:
         reply.model = model
     tool = as_object(bubble.get("toolFormerData"))
     if tool.get("status") == "completed" and tool.get("userDecision") != "rejected":
-        chat.use_tool(
-            as_name(tool.get("name")), _embedded(tool.get("params")) | _embedded(tool.get("rawArgs"))
-        )
+        chat.use_tool(as_name(tool.get("name")), _embedded(tool.get("params")) | _embedded(tool.get("rawArgs")))
     tokens = sum(as_count(dig(bubble, "tokenCount", key)) for key in ("inputTokens", "outputTokens"))
     if tokens and chat.answer:
         chat.answer.context_tokens = tokens
@@ -178,8 +174,6 @@ def _workspaces_by_composer(global_database: Path) -> dict[str, str]:
     folders: dict[str, str] = {}
     for database in sorted(global_database.parent.parent.glob("workspaceStorage/*/state.vscdb")):
         with suppress(*UNREADABLE), open_sqlite(database) as connection:
-            names = (
-                as_name(composer.get("composerId")) for composer in _State(connection).listed_composers()
-            )
+            names = (as_name(composer.get("composerId")) for composer in _State(connection).listed_composers())
             folders |= dict.fromkeys(names, _workspace_folder(database))
     return folders

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memory_assets.sources.discord.exporter import is_exporter_file, read_exporter_file
+from memory_assets.sources.discord.exporter import authors, is_exporter_file, read_exporter_file
 from memory_assets.sources.discord.package import MESSAGE_FILES, is_package_file, read_package_file
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.exports import Export, Part
+from memory_assets.sources.reading.people import Person, handles_of
 
 _MESSAGES_FOR_A_GUESS = 20_000
+_EXPORTER_FILES = Export(is_exporter_file, read_exporter_file)
 
 
 def _read(part: Part) -> Iterator[Record]:
@@ -22,11 +24,15 @@ def suggest_owner(root: Path) -> list[str]:
     """Those who wrote in the most channels, and the most. A data package needs no guess."""
     messages: Counter[str] = Counter()
     channels = defaultdict(set)
-    for event in islice(Export(is_exporter_file, read_exporter_file).events(root), _MESSAGES_FOR_A_GUESS):
+    for event in islice(_EXPORTER_FILES.events(root), _MESSAGES_FOR_A_GUESS):
         if event.role is None and event.author:
             messages[event.author] += 1
             channels[event.author].add(event.thread_id)
     return sorted(messages, key=lambda author: (-len(channels[author]), -messages[author]))[:3]
+
+
+def _people(root: Path) -> Iterator[Person]:
+    return (person for part in _EXPORTER_FILES.parts(root) for person in authors(part))
 
 
 _EXPORT = Export(lambda part: is_package_file(part) or is_exporter_file(part), _read)
@@ -38,5 +44,9 @@ KIND = SourceKind(
     read=_EXPORT.read,
     detect=_EXPORT.detect,
     suggest_owner=suggest_owner,
+    display_names=lambda root: {
+        person.handle: person.name for person in islice(_people(root), _MESSAGES_FOR_A_GUESS) if person.name
+    },
+    resolve_owner=lambda root, me: handles_of(_people(root), me),
     private=True,
 )

@@ -1,76 +1,80 @@
 """DiscordChatExporter's JSON: one channel in a file, with everyone's messages."""
 
-import io
 import re
 from collections.abc import Iterator
-from typing import Any
-
-import ijson
+from contextlib import suppress
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Event, Problem, Skipped
 from memory_assets.sources.discord.snowflakes import snowflake_time
 from memory_assets.sources.kind import Record
-from memory_assets.sources.reading import limits
 from memory_assets.sources.reading.chat_spans import chat_spans
-from memory_assets.sources.reading.exports import Part, Utf8Stream
-from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text
+from memory_assets.sources.reading.exports import Part
+from memory_assets.sources.reading.failures import UNREADABLE
+from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text, dig
+from memory_assets.sources.reading.json_records import JsonRecord, records_under
+from memory_assets.sources.reading.people import Person
 from memory_assets.sources.reading.times import time_or_none
 
 _WRITTEN = ("default", "reply", "0", "19")
-_DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_NO_MESSAGES = re.compile(rb'"messages"\s*:\s*\[\s*\]')
 
 
 def is_exporter_file(part: Part) -> bool:
     if part.path.suffix.lower() != ".json":
         return False
     head = part.head()
-    has_header = re.search(rb'"guild"\s*:\s*\{', head) or b'"dateRange"' in head
+    has_header = re.search(rb'"(?:guild|dateRange)"\s*:\s*\{|"messages"\s*:\s*\[', head)
     return bool(has_header and re.search(rb'"channel"\s*:\s*\{', head) and head.lstrip().startswith(b"{"))
 
 
 def read_exporter_file(part: Part) -> Iterator[Record]:
-    channel = next((as_object(value) for key, value in _values(part) if key == "channel"), None)
-    if channel is None:
-        raise InvalidInputError("This is not a Discord export.", "Export the channel in the JSON format.")
-    yield from (_record(as_object(value), channel) for key, value in _values(part) if key == "messages")
+    channel = next(_under(part, "channel"), None)
+    if not isinstance(channel, JsonRecord):
+        raise InvalidInputError(
+            "The file names no channel, so it is damaged or no Discord export.",
+            "Export the channel in the JSON format.",
+        )
+    record = None
+    for record in _under(part, "messages"):
+        yield (
+            record
+            if isinstance(record, Problem)
+            else _record(as_object(record.value), as_object(channel.value), record.line)
+        )
+    if record is None and _NO_MESSAGES.search(part.head()):
+        yield Skipped(reason="empty channel")
 
 
-def _values(part: Part) -> Iterator[tuple[str, Any]]:
-    """The objects at the top level by their keys, and the messages one at a time: a file can be gigabytes."""
-    key, depth, builder = "", 0, None
+def authors(part: Part) -> Iterator[Person]:
+    """The author of each message that a person wrote."""
+    with suppress(*UNREADABLE):
+        for record in _under(part, "messages"):
+            author = as_object(dig(record.value, "author")) if isinstance(record, JsonRecord) else {}
+            if author.get("id") and not author.get("isBot"):
+                yield _person(author)
+
+
+def _under(part: Part, key: str) -> Iterator[JsonRecord | Problem]:
     with part.member.open() as stream:
-        try:
-            for token, value in ijson.basic_parse(io.BufferedReader(Utf8Stream(stream))):
-                depth += _DEPTH_CHANGE.get(token, 0)
-                level = 3 if key == "messages" else 2
-                if depth > limits.MAX_NESTING:
-                    raise limits.nested_too_deeply()
-                if depth == 1 and token == "map_key":
-                    key = value
-                elif depth == level and token == "start_map":
-                    builder = ijson.ObjectBuilder()
-                if builder:
-                    builder.event(token, value)
-                    if depth < level:
-                        yield key, builder.value
-                        builder = None
-        except (ijson.JSONError, ValueError, ArithmeticError):
-            raise InvalidInputError(
-                "The JSON is cut off or damaged; the messages before that point were read.",
-                "Export the channel again.",
-            ) from None
+        yield from records_under(stream, key)
 
 
-def _record(message: Object, channel: Object) -> Record:
+def _person(author: Object) -> Person:
+    user_name = as_text(author.get("name"))
+    return Person(as_name(author.get("id")).lower(), as_text(author.get("nickname")) or user_name, (user_name,))
+
+
+def _record(message: Object, channel: Object, line: int) -> Record:
     message_id, text = as_name(message.get("id")), as_text(message.get("content"))
     if not message_id:
-        return Problem(cause="A message has no id.", remedy="Export the channel again.")
+        return Problem(cause="A message has no id.", remedy="Export the channel again.", line=line)
     if as_name(message.get("type", "default")).strip().lower() not in _WRITTEN:
         return Skipped(reason="system message")
     if not text.strip():
         return Skipped(reason="no text")
     author = as_object(message.get("author"))
+    person = _person(author)
     return Event(
         external_id=message_id,
         thread_id=as_name(channel.get("id")),
@@ -78,8 +82,9 @@ def _record(message: Object, channel: Object) -> Record:
         text=text,
         spans=chat_spans(text),
         ts=time_or_none(message.get("timestamp")) or snowflake_time(message_id),
-        author=as_name(author.get("id")).lower(),
-        author_name=as_text(author.get("nickname")) or as_text(author.get("name")) or None,
+        author=person.handle,
+        author_name=person.name or None,
         role="machine" if author.get("isBot") else None,
         title=as_text(channel.get("name")) or None,
+        line=line,
     )

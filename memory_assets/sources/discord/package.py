@@ -59,13 +59,9 @@ def _csv_rows(part: Part) -> Iterator[tuple[int, Object] | Problem]:
     with part.member.open() as stream:
         lines = text_stream(stream)
         # A spreadsheet may have put lines above the header, and changed the delimiter.
-        found = next(
-            ((n, header) for n, line in enumerate(lines, 1) if (header := _CSV_HEADER.match(line))), None
-        )
+        found = next(((n, header) for n, line in enumerate(lines, 1) if (header := _CSV_HEADER.match(line))), None)
         if found is None:
-            yield Problem(
-                cause="The file has no header with ID and Contents.", remedy="Unpack the package again."
-            )
+            yield Problem(cause="The file has no header with ID and Contents.", remedy="Unpack the package again.")
             return
         start, header = found
         columns = next(csv.reader([header.string[:1000]], delimiter=header[1]))
@@ -77,9 +73,7 @@ def _csv_rows(part: Part) -> Iterator[tuple[int, Object] | Problem]:
                     yield line, dict(zip(columns, row, strict=False))
                 line = start + rows.line_num + 1
         except csv.Error:
-            yield Problem(
-                cause="The CSV is damaged from here on.", remedy="Unpack the package again.", line=line
-            )
+            yield Problem(cause="The CSV is damaged from here on.", remedy="Unpack the package again.", line=line)
 
 
 def _record(line: int, row: Object, channel_id: str, title: str) -> Record:

@@ -10,6 +10,7 @@ from memory_assets.sources.imessage.rows import message_record
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
 from memory_assets.sources.reading.sqlite import open_sqlite, table_names
+from memory_assets.sources.reading.unzipping import also_zipped
 
 _IN_A_BACKUP = "3d/3d0d7e5fb2ce288813306e4d4636395e047a3d28"
 _NO_ACCESS = Problem(
@@ -35,9 +36,7 @@ def read(root: Path, file: Path) -> Iterator[Record]:
     try:
         with open_sqlite(file) as connection:
             if "is_from_me" not in _columns(connection, "message"):
-                yield Problem(
-                    cause="This is not a Messages database.", remedy="Add ~/Library/Messages/chat.db."
-                )
+                yield Problem(cause="This is not a Messages database.", remedy="Add ~/Library/Messages/chat.db.")
                 return
             rows = connection.execute(_query(connection))
             names = [column[0] for column in rows.description]
@@ -87,12 +86,15 @@ def discover() -> list[Path]:
     return [folder / "chat.db"] if os.path.isdir(folder) and files(folder) else []  # noqa: PTH112
 
 
-KIND = SourceKind(
-    name="imessage",
-    description="Apple Messages: chat.db, or an unencrypted iPhone backup",
-    files=files,
-    read=read,
-    detect=lambda root: any(map(_holds_messages, files(root))),
-    discover=discover,
-    private=True,
+KIND = also_zipped(
+    SourceKind(
+        name="imessage",
+        description="Apple Messages: chat.db, or an unencrypted iPhone backup",
+        files=files,
+        read=read,
+        detect=lambda root: any(map(_holds_messages, files(root))),
+        discover=discover,
+        private=True,
+    ),
+    needs=lambda path: path.name in ("chat.db", "chat.db-wal", "sms.db", "sms.db-wal"),
 )

@@ -24,9 +24,7 @@ def edits(blob: object) -> Edits:
     except Exception:  # plistlib lets the errors of its XML, struct and date parsers through.
         info = {}
     histories = {str(part): as_objects(versions) for part, versions in as_object(info.get("ec")).items()}
-    wordings = {
-        part: attributed_text(versions[-1].get("t")) for part, versions in histories.items() if versions
-    }
+    wordings = {part: attributed_text(versions[-1].get("t")) for part, versions in histories.items() if versions}
     unsent = set(map(str, info["rp"])) if isinstance(info.get("rp"), list) else set()
     latest = {part: text for part, text in wordings.items() if text is not None and part not in unsent}
     # An attachment is a part one character long.

@@ -2,21 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
 from memory_assets.models import Problem
 from memory_assets.sources.kind import Record, SourceKind
-from memory_assets.sources.mail.mbox import looks_like_mail, raw_messages
+from memory_assets.sources.mail.mbox import RawMessage, looks_like_mail, raw_messages
 from memory_assets.sources.mail.message import mail_record
+from memory_assets.sources.mail.threads import Threads
 from memory_assets.sources.reading import limits
 from memory_assets.sources.reading.exports import Export, Part, narrow
+from memory_assets.sources.reading.failures import UNREADABLE
 
 _MESSAGES_FOR_A_GUESS = 1000
 
 
 def _is_single(part: Part) -> bool:
-    return part.path.suffix.lower() == ".eml" or part.path.parent.name in ("cur", "new")
+    suffix = part.path.suffix.lower()
+    return suffix == ".eml" or (suffix != ".mbox" and part.path.parent.name in ("cur", "new"))
 
 
 def _wants(part: Part) -> bool:
@@ -26,15 +31,37 @@ def _wants(part: Part) -> bool:
     return is_delivered or part.path.suffix.lower() in (".eml", ".mbox") or looks_like_mail(part.head())
 
 
-def _read(part: Part) -> Iterator[Record]:
+def _messages(part: Part) -> Iterator[RawMessage]:
     with part.member.open() as stream:
-        for raw in raw_messages(narrow(stream), single=_is_single(part)):
-            if raw.is_cut:
-                yield Problem(
-                    cause=f"{limits.record_too_large().cause} Only the start of that message was read.",
-                    line=raw.line,
-                )
-            yield mail_record(raw, part.member.name)
+        yield from raw_messages(narrow(stream), single=_is_single(part))
+
+
+def _read_part(part: Part, threads: Threads) -> Iterator[Record]:
+    for raw in _messages(part):
+        if raw.is_cut:
+            yield Problem(
+                cause=f"{limits.record_too_large().cause} Only the start of that message was read.", line=raw.line
+            )
+        yield mail_record(raw, part.member.name, threads)
+
+
+@lru_cache(maxsize=1)
+def _threads(root: Path) -> Threads:
+    def every_message() -> Iterator[bytes]:
+        for part in _EXPORT.parts(root):
+            with suppress(*UNREADABLE):
+                yield from (raw.data for raw in _messages(part))
+
+    return Threads(every_message)
+
+
+def files(root: Path) -> Iterator[Path]:
+    _threads.cache_clear()  # A scan begins, and there may be new mail.
+    return _EXPORT.files(root)
+
+
+def read(root: Path, file: Path) -> Iterator[Record]:
+    return Export(_wants, partial(_read_part, threads=_threads(root))).read(root, file)
 
 
 def suggest_owner(root: Path) -> list[str]:
@@ -52,13 +79,14 @@ def suggest_owner(root: Path) -> list[str]:
     return [address for address, _ in (senders or writers or recipients).most_common(3) if address]
 
 
-_EXPORT = Export(_wants, _read)
+_EXPORT = Export(_wants, partial(_read_part, threads=Threads(tuple)))
+"""For finding and sampling mail, where threads do not matter."""
 
 KIND = SourceKind(
     name="mail",
     description="Mail: Gmail Takeout or another mbox, .eml files, or a Maildir",
-    files=_EXPORT.files,
-    read=_EXPORT.read,
+    files=files,
+    read=read,
     detect=_EXPORT.detect,
     suggest_owner=suggest_owner,
     private=True,

@@ -83,9 +83,7 @@ def _decode_words(run: re.Match[str]) -> str:
     """Adjacent words are joined as bytes, since senders split them in the middle of a character."""
     pieces = []
     for charset, words in groupby(re.findall(_WORD, run[0]), key=lambda word: word[0].lower()):
-        pieces.append(
-            decode_as(b"".join(_word_bytes(encoding, text) for _, encoding, text in words), charset)
-        )
+        pieces.append(decode_as(b"".join(_word_bytes(encoding, text) for _, encoding, text in words), charset))
     return "".join(pieces)
 
 

@@ -9,6 +9,7 @@ from memory_assets.sources.mail.body import body_text
 from memory_assets.sources.mail.headers import Headers
 from memory_assets.sources.mail.mbox import RawMessage
 from memory_assets.sources.mail.quotes import mail_spans, unwrapped
+from memory_assets.sources.mail.threads import Threads
 from memory_assets.sources.mail.triage import is_machine_mail, places
 from memory_assets.sources.reading import limits
 from memory_assets.sources.reading.failures import problem
@@ -18,7 +19,7 @@ _FORWARD = re.compile(r"(?:fwd?|wg|tr) ?:", re.IGNORECASE)
 _LINE_OF_HEADERS = re.compile(rb"[ \t]|[!-9;-~]+:")
 
 
-def mail_record(raw: RawMessage, name: str) -> Record:
+def mail_record(raw: RawMessage, name: str, threads: Threads) -> Record:
     """`name` is the path of the message's file below the root, which may tell its folder and flags."""
     try:
         message = message_from_bytes(_mended(raw.data))
@@ -30,9 +31,7 @@ def mail_record(raw: RawMessage, name: str) -> Record:
     except RecursionError:
         return problem(limits.nested_too_deeply(), raw.line)
     except (ValueError, LookupError, TypeError):
-        return Problem(
-            cause="A message's MIME structure is damaged.", remedy="Export it again.", line=raw.line
-        )
+        return Problem(cause="A message's MIME structure is damaged.", remedy="Export it again.", line=raw.line)
     if not any(name in headers for name in ("from", "to", "date", "subject", "message-id")):
         return Problem(
             cause="This is not mail: it has no mail headers.",
@@ -48,10 +47,10 @@ def mail_record(raw: RawMessage, name: str) -> Record:
     if is_unmarked_forward or not body:
         body = body or subject
         spans = (Span("quoted", 0, len(body)),)
-    external_id, thread_id = _identity(headers, body, raw.separator)
+    external_id, own_thread = _identity(headers, body, raw.separator)
     return Event(
         external_id=external_id,
-        thread_id=thread_id,
+        thread_id=threads.of(headers) or own_thread,
         channel="message" if "chat" in where else "mail",
         text=unwrapped(body, spans),
         spans=spans,
@@ -80,7 +79,7 @@ def _mended(data: bytes) -> bytes:
 
 
 def _identity(headers: Headers, body: str, separator: bytes) -> tuple[str, str]:
-    """The ids of the message and its thread. Programs reuse Message-IDs, so date and subject count too."""
+    """The ids of the message and of a thread that it starts. Message-IDs get reused, so date and subject count."""
     topic = _PREFIXES.sub("", headers.text("subject")).casefold()
     written = headers.written_at()
     moment = str(written.timestamp()) if written else ""
@@ -90,9 +89,6 @@ def _identity(headers: Headers, body: str, separator: bytes) -> tuple[str, str]:
     else:
         # Chat lines have no date, and "ok" is said often: Gmail's id in the separator tells them apart.
         gmail_id = re.match(rb"From (\d+)@xxx", separator)
-        external_id = (
-            gmail_id[1].decode() if gmail_id else digest(headers.address("from"), moment, topic, body)
-        )
-    ancestors = [*headers.ids("references"), *headers.ids("in-reply-to"), message_id]
+        external_id = gmail_id[1].decode() if gmail_id else digest(headers.address("from"), moment, topic, body)
     by_topic = digest(topic, f"{written:%Y-%m}") if topic and written else external_id
-    return external_id, headers.text("x-gm-thrid") or ancestors[0] or by_topic
+    return external_id, message_id or by_topic

@@ -63,8 +63,7 @@ def mail_spans(text: str) -> tuple[Span, ...]:
 def unwrapped(text: str, spans: tuple[Span, ...]) -> str:
     """Own prose without the line breaks that the mail program put into its sentences. No offset changes."""
     return "".join(
-        _WRAPPED.sub(r"\1 ", text[start:end]) if kind == "own" else text[start:end]
-        for kind, start, end in spans
+        _WRAPPED.sub(r"\1 ", text[start:end]) if kind == "own" else text[start:end] for kind, start, end in spans
     )
 
 
@@ -106,10 +105,7 @@ def _opens_signature(lines: list[str], at: int) -> bool:
     if lines[at].rstrip() != "--":
         return False
     following = lines[at + 1 : at + 2 * _SIGNATURE_LINES]
-    return (
-        lines[at] != "--"
-        or sum(bool(line) and not _is_quoted(line) for line in following) <= _SIGNATURE_LINES
-    )
+    return lines[at] != "--" or sum(bool(line) and not _is_quoted(line) for line in following) <= _SIGNATURE_LINES
 
 
 def _opens_header_block(lines: list[str], at: int) -> bool:
@@ -119,10 +115,7 @@ def _opens_header_block(lines: list[str], at: int) -> bool:
     fields = [line[:300] for line in lines[at : at + 8] if _FIELD.match(line)]
     opens = _FROM_FIELD.match(lines[at]) or re.match(r"(?:Date|Subject|To): ", lines[at])
     return bool(
-        opens
-        and len(fields) >= 3
-        and any(map(_FROM_FIELD.match, fields))
-        and any(map(_WHEN_OR_WHO.search, fields))
+        opens and len(fields) >= 3 and any(map(_FROM_FIELD.match, fields)) and any(map(_WHEN_OR_WHO.search, fields))
     )
 
 
@@ -139,7 +132,5 @@ def _attribution_start(lines: list[str], at: int) -> int | None:
         if is_dated and (before_quote or _WROTE.search(joined) or re.search(r"@\S+> ?:\s*$", joined)):
             return first
     line = lines[at]
-    names_a_writer = (
-        _WROTE.search(line) or _WHEN_OR_WHO.search(line) or line.startswith(("Quoting ", "Excerpts "))
-    )
+    names_a_writer = _WROTE.search(line) or _WHEN_OR_WHO.search(line) or line.startswith(("Quoting ", "Excerpts "))
     return at if before_quote and names_a_writer else None

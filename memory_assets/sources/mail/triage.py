@@ -7,12 +7,10 @@ from memory_assets.sources.mail.headers import Headers
 
 # Gmail's labels and most folder names follow the account's language.
 _PLACES = {
-    "spam": "spam|junk|junk e-?mail|bulk mail|pourriels?|indésirables|correo no deseado"
-    "|спам|迷惑メール|垃圾邮件",
+    "spam": "spam|junk|junk e-?mail|bulk mail|pourriels?|indésirables|correo no deseado|спам|迷惑メール|垃圾邮件",
     "trash": "trash|bin|deleted(?: items| messages)?|papierkorb|corbeille|papelera|lixeira"
     "|cestino|prullenbak|kosz|корзина|ゴミ箱|已删除邮件",
-    "draft": "drafts?|entwürfe|entwurf|brouillons?|borradores|rascunhos|bozze|concepten"
-    "|черновики|下書き|草稿",
+    "draft": "drafts?|entwürfe|entwurf|brouillons?|borradores|rascunhos|bozze|concepten|черновики|下書き|草稿",
     "sent": "sent(?: mail| items| messages)?|gesendet(?:e elemente)?|(?:messages |éléments )?envoyés?"
     "|enviad[oa]s?|(?:posta )?inviat[ai]|verzonden|wysłane|skickat|отправленные"
     "|送信済み(?:メール)?|已发送?邮件",
@@ -33,11 +31,7 @@ def places(headers: Headers, name: str) -> set[str]:
     path = PurePosixPath(name)
     folders = [piece for folder in path.parent.parts for piece in folder.split(".")]
     mailbox = [path.stem] if path.suffix.lower() in ("", ".mbox") else []
-    found = {
-        str(place.lastgroup)
-        for place in map(_PLACE.fullmatch, headers.labels() or folders + mailbox)
-        if place
-    }
+    found = {str(place.lastgroup) for place in map(_PLACE.fullmatch, headers.labels() or folders + mailbox) if place}
     flags = _MAILDIR_FLAGS.search(name)
     found |= {place for flag, place in (("D", "draft"), ("T", "trash")) if flags and flag in flags[1]}
     if _EXPUNGED.fullmatch(headers.text("x-mozilla-status")):

@@ -51,9 +51,7 @@ def front_matter(text: str) -> FrontMatter:
         return FrontMatter(salvaged, block.end(), problem)
     if parsed and not isinstance(parsed, dict):
         return FrontMatter()  # Prose between two horizontal rules.
-    fields = {
-        key.lower(): list(islice(_strings(value), _MAX_VALUES)) for key, value in (parsed or {}).items()
-    }
+    fields = {key.lower(): list(islice(_strings(value), _MAX_VALUES)) for key, value in (parsed or {}).items()}
     return FrontMatter(fields, block.end())
 
 

@@ -59,13 +59,10 @@ def markdown_spans(text: str, body: int = 0, template_lines: Container[str] = ()
     starts = list(accumulate((len(line) + 1 for line in lines), initial=body))
     blocks = [Span("code", 0, body)]
     blocks += (
-        Span(kind, starts[first], min(starts[last], len(text)))
-        for kind, first, last in _blocks(lines, template_lines)
+        Span(kind, starts[first], min(starts[last], len(text))) for kind, first, last in _blocks(lines, template_lines)
     )
     # This product's own output, read back in, would otherwise confirm itself.
-    published = (
-        [Span("pasted", *found.span()) for found in _PUBLISHED.finditer(text)] if "<!--" in text else []
-    )
+    published = [Span("pasted", *found.span()) for found in _PUBLISHED.finditer(text)] if "<!--" in text else []
     return partition(len(text), published, blocks, _inline(text, blocks))
 
 
@@ -140,9 +137,7 @@ def _fence_end(lines: list[str], at: int, fence: str) -> int:
 
 
 def _starts_indented_code(lines: list[str], at: int) -> bool:
-    return (
-        _indent(lines[at]) >= 4 and at > 0 and not lines[at - 1].strip() and not _LIST_ITEM.match(lines[at])
-    )
+    return _indent(lines[at]) >= 4 and at > 0 and not lines[at - 1].strip() and not _LIST_ITEM.match(lines[at])
 
 
 def _introduces_a_paste(content: str) -> bool:

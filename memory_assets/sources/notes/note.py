@@ -112,9 +112,7 @@ def note_records(
     try:
         date = date or date_in_front_matter(note.front)
     except InvalidInputError as error:
-        yield Problem(
-            cause=f"{error.cause} The note is dated by its file instead.", remedy=error.remedy, line=1
-        )
+        yield Problem(cause=f"{error.cause} The note is dated by its file instead.", remedy=error.remedy, line=1)
     date = date or NoteDate(datetime.fromtimestamp(note.path.stat().st_mtime, UTC), all_day=False)
 
     role, author_name = provenance(note.front, note.folders, among_generated=among_generated)

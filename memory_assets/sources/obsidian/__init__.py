@@ -22,6 +22,7 @@ from memory_assets.sources.obsidian.vault import forget_vaults, is_mostly_genera
 from memory_assets.sources.reading.failures import reports_failures
 from memory_assets.sources.reading.fields import as_object, as_objects, as_text, dig
 from memory_assets.sources.reading.json_records import parse_json
+from memory_assets.sources.reading.unzipping import also_zipped
 
 _NOTES = (".md", ".markdown", ".canvas")
 _NOT_A_VAULT = {*BOOTSTRAP_NAMES, "readme.md", "license.md", "changelog.md", "memory.md", "claude.md"}
@@ -88,11 +89,14 @@ def discover() -> list[Path]:
     return sorted(map(Path, filter(os.path.isdir, paths)))
 
 
-KIND = SourceKind(
-    name="obsidian",
-    description="An Obsidian vault, or any folder of Markdown notes",
-    files=files,
-    read=read,
-    detect=detect,
-    discover=discover,
+KIND = also_zipped(
+    SourceKind(
+        name="obsidian",
+        description="An Obsidian vault, or any folder of Markdown notes",
+        files=files,
+        read=read,
+        detect=detect,
+        discover=discover,
+    ),
+    needs=lambda path: path.suffix in _NOTES or (path.suffix == ".json" and ".obsidian" in path.parts),
 )

@@ -25,6 +25,8 @@ class Member:
     """Its path inside the export, with `/` and in NFC."""
     size: int
     open: Callable[[], IO[bytes]]
+    zipped_at: tuple[int, int, int, int, int, int] | None = None
+    """In a zip: when it was last modified, in local time."""
 
     @property
     def key(self) -> PurePosixPath:
@@ -80,7 +82,7 @@ def open_archive(path: Path) -> Iterator[list[Member]]:
                 "Unpack it and add the folder.",
             )
         members = (
-            Member(_zipped_name(info), info.file_size, partial(_open_zipped, archive, info))
+            Member(_zipped_name(info), info.file_size, partial(_open_zipped, archive, info), info.date_time)
             for info in archive.infolist()
             if not info.filename.endswith(("/", "\\"))
         )

@@ -8,6 +8,8 @@ def split_branches(parents: dict[str, str], leaf: str) -> tuple[list[str], list[
 
     Messages that a missing link cuts off from the leaf still stand: nothing shows that they were replaced.
     """
+    if parents.keys().isdisjoint(parents.values()):
+        return list(parents), []  # An export without links has no branches.
     path: dict[str, None] = {}
     node = root = leaf
     while node in parents and node not in path:

@@ -86,9 +86,7 @@ class Conversation:
     def unknown_speaker(self, line: int | None = None) -> None:
         """A guess could put words in the owner's mouth, and silence would hide a changed format."""
         cause = f"A message of conversation {self.setting.session_id} has an unknown sender."
-        self.problems.append(
-            Problem(cause=cause, remedy="Check for a newer version of memory-assets.", line=line)
-        )
+        self.problems.append(Problem(cause=cause, remedy="Check for a newer version of memory-assets.", line=line))
 
     def touch(self, path: str, action: Action, content: str | None = None, folder: str = "") -> None:
         """Note a file for the next reply, with all of its content if that is known."""

@@ -11,7 +11,7 @@ from typing import IO, Any
 from memory_assets.models import Event, Problem
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member, is_zip, open_archive, walk
-from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
+from memory_assets.sources.reading.failures import UNREADABLE, in_member, reports_failures
 from memory_assets.sources.reading.text import clean, peek, text_stream, wide_encoding
 
 
@@ -107,9 +107,7 @@ def _on_disk(root: Path, file: Path) -> Part:
     stat = file.stat()
     name = file.name if file == root else file.relative_to(root).as_posix()
     member = Member(clean(name), stat.st_size, lambda: file.open("rb"))
-    return Part(
-        PurePosixPath(clean(file.absolute().as_posix())), (stat.st_size, stat.st_mtime_ns), member, beside
-    )
+    return Part(PurePosixPath(clean(file.absolute().as_posix())), (stat.st_size, stat.st_mtime_ns), member, beside)
 
 
 def _zipped(file: Path) -> Iterator[Part]:
@@ -128,8 +126,6 @@ def _zipped(file: Path) -> Iterator[Part]:
 
 
 def _within(part: Part, record: Record) -> Record:
-    """A line number means nothing in a zip without the name of the member."""
     if isinstance(record, Problem):
-        place = f"{part.path}:{record.line}" if record.line else part.path
-        return Problem(cause=f"{place}: {record.cause}", remedy=record.remedy)
+        return in_member(part.member.name, record)
     return record.model_copy(update={"line": None}) if isinstance(record, Event) else record

@@ -48,6 +48,12 @@ def problem(error: Exception, line: int | None = None) -> Problem:
     return Problem(cause=cause, remedy=remedy, line=line)
 
 
+def in_member(name: str, found: Problem) -> Problem:
+    """A line number means nothing in a zip without the name of the member."""
+    place = f"{name}:{found.line}" if found.line else name
+    return Problem(cause=f"{place}: {found.cause}", remedy=found.remedy)
+
+
 def reports_failures(read: Callable[P, Iterable[T]]) -> Callable[P, Iterator[T | Problem]]:
     """Decorates a reader: where the file fails, its records end with a problem instead of an exception."""
 

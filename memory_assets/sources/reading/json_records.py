@@ -20,9 +20,7 @@ _CHUNK = 256 * 1024
 _INDENT_KEPT = 80
 _GAP = re.compile(r"[\s,\ufeff\x1a\x1e]*")
 _DOCUMENT = re.compile(r"\s*(?:\[\s*(?:[{\]]|$)|\{[ \t]*\n\s*\")")
-_LONE_SURROGATE = re.compile(
-    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])"
-)
+_LONE_SURROGATE = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]')
 
 
@@ -42,6 +40,19 @@ def json_records(stream: IO[bytes]) -> Iterator[JsonRecord | Problem]:
     if wide_encoding(head) or (b"\r" in head[:-1] and b"\n" not in head):
         return _lines(text_stream(stream))
     return _lines(stream)
+
+
+def records_under(stream: IO[bytes], key: str) -> Iterator[JsonRecord | Problem]:
+    """The object, or the elements of the array, under the first such key of a document too large to hold."""
+    opening = re.compile(rf'(?<!\\)"{re.escape(key)}"\s*:\s*(?=[\[{{])')
+    source, text, line = text_stream(stream), "", 1
+    while more := source.read(_CHUNK):
+        line += text[:-_INDENT_KEPT].count("\n")
+        text = text[-_INDENT_KEPT:] + more
+        if found := opening.search(text):
+            line += text.count("\n", 0, found.end())
+            return _document(source, text[found.end() :], line, one_value=True)
+    return iter(())
 
 
 def parse_json(data: bytes | str) -> Any:
@@ -127,9 +138,11 @@ def _after_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _document(stream: IO[str]) -> Iterator[JsonRecord | Problem]:
+def _document(
+    stream: IO[str], text: str = "", line: int = 1, *, one_value: bool = False
+) -> Iterator[JsonRecord | Problem]:
     """Values through a sliding window, which unlike an event parser knows its line and survives damage."""
-    text, position, line = "", 0, 1
+    position = 0
     in_array = exhausted = False
 
     def advance(to: int) -> None:
@@ -152,6 +165,8 @@ def _document(stream: IO[str]) -> Iterator[JsonRecord | Problem]:
         elif text[position] == ("]" if in_array else "["):
             in_array = not in_array
             advance(position + 1)
+            if one_value and not in_array:
+                return
         else:
             outcome: JsonRecord | Problem
             end: int | None
@@ -161,17 +176,19 @@ def _document(stream: IO[str]) -> Iterator[JsonRecord | Problem]:
             except (ValueError, InvalidInputError) as error:
                 outcome = problem(error if isinstance(error, InvalidInputError) else _damaged(), line)
                 end = None if _ran_out(error, text) and not exhausted else _end_of_damage(text, position)
+                if end is None and exhausted and isinstance(error, InvalidInputError):
+                    yield outcome
             if end is not None and (end < len(text) or exhausted):
                 yield outcome
                 advance(end)
+                if one_value and not in_array:
+                    return
             elif exhausted:
                 in_array = True
                 break
             elif len(text) - position >= limits.MAX_RECORD_BYTES:
                 refusal = limits.record_too_large()
-                yield Problem(
-                    cause=f"{refusal.cause} The rest is not read.", remedy=refusal.remedy, line=line
-                )
+                yield Problem(cause=f"{refusal.cause} The rest is not read.", remedy=refusal.remedy, line=line)
                 return
             else:
                 read_more()

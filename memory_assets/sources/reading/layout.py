@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from memory_assets.models import Problem
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member, is_zip, open_archive, walk
-from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
+from memory_assets.sources.reading.failures import UNREADABLE, in_member, reports_failures
 from memory_assets.sources.reading.fields import Object
 from memory_assets.sources.reading.json_records import JsonRecord, json_records
 from memory_assets.sources.reading.text import clean
@@ -31,11 +31,7 @@ class Layout:
 
     def files(self, root: Path) -> Iterator[Path]:
         for path in walk(root):
-            if (
-                path == root
-                or self.wanted(_key(root, path))
-                or (path.parent == root and self._is_wanted_zip(path))
-            ):
+            if path == root or self.wanted(_key(root, path)) or (path.parent == root and self._is_wanted_zip(path)):
                 yield path
 
     @reports_failures
@@ -43,9 +39,7 @@ class Layout:
         zipped = is_zip(file)
         for member in self._members(file):
             for record in reports_failures(self.read_member)(member):
-                if zipped and isinstance(record, Problem):
-                    record = record.model_copy(update={"cause": f"{member.name}: {record.cause}"})
-                yield record
+                yield in_member(member.name, record) if zipped and isinstance(record, Problem) else record
 
     def detect(self, root: Path) -> bool:
         return any(map(self._holds_format, islice(self.files(root), _FILES_SNIFFED)))

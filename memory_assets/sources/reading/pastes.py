@@ -45,31 +45,23 @@ _HANDOVER = re.compile(
 
 def pasted_lines(lines: list[str], unmarked: list[bool]) -> set[int]:
     """Which of the unmarked lines the writer did not write."""
-    text = {
-        i: line.rstrip(" \t\\") for i, line in enumerate(lines) if unmarked[i] and line.strip(" \t\\").strip()
-    }
+    text = {i: line.rstrip(" \t\\") for i, line in enumerate(lines) if unmarked[i] and line.strip(" \t\\").strip()}
     return {*_output(text), *_document(text)}
 
 
 def _is_sentence(line: str) -> bool:
     line = line[:_LINE_SNIFFED]
-    return not line[0].isspace() and sum(
-        letter.isalpha() or letter in " ,'’" for letter in line
-    ) >= 0.8 * len(line)
+    return not line[0].isspace() and sum(letter.isalpha() or letter in " ,'’" for letter in line) >= 0.8 * len(line)
 
 
 def _is_voice(line: str) -> bool:
     """Whether a line reads as a person speaking, even in the middle of a log."""
-    return (
-        line[0].isalpha() and _is_sentence(line) and bool(_FIRST_PERSON.search(line) or _REQUEST.search(line))
-    )
+    return line[0].isalpha() and _is_sentence(line) and bool(_FIRST_PERSON.search(line) or _REQUEST.search(line))
 
 
 def _is_machine(line: str) -> bool:
     head = line[:_LINE_SNIFFED]
-    return bool(_OUTPUT.match(head) or _SOURCE.match(head)) and not (
-        _is_voice(line) and _FIRST_PERSON.search(line)
-    )
+    return bool(_OUTPUT.match(head) or _SOURCE.match(head)) and not (_is_voice(line) and _FIRST_PERSON.search(line))
 
 
 def _output(text: dict[int, str]) -> Iterator[int]:
@@ -81,9 +73,7 @@ def _output(text: dict[int, str]) -> Iterator[int]:
             pasting = True
         elif pasting:
             after_gap = index - 1 not in text
-            may_resume = (index > last and (after_gap or line[0].isalpha())) or (
-                after_gap and index + 1 not in text
-            )
+            may_resume = (index > last and (after_gap or line[0].isalpha())) or (after_gap and index + 1 not in text)
             pasting = not (_is_voice(line) or (may_resume and _is_sentence(line)))
         if pasting:
             yield index

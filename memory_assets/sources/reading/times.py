@@ -80,9 +80,7 @@ def _from_words(text: str) -> datetime:
         first, second = int(date[1]), int(date[3])
         day_first = date[2] == "." or first > 12
         if not day_first and second <= 12 and first != second:
-            raise InvalidInputError(
-                f"The date {date[0]} is ambiguous: day or month could come first.", _REMEDY
-            )
+            raise InvalidInputError(f"The date {date[0]} is ambiguous: day or month could come first.", _REMEDY)
     # dateutil would read "UTC-7" as POSIX does, seven hours east.
     text = _NAMED_OFFSET.sub(lambda found: f" {found[1]}{int(found[2]):02}:{found[3] or '00'}", text)
     text = re.sub(r"(\d+)年(\d+)月(\d+)日", r"\1-\2-\3 ", text)

@@ -15,9 +15,7 @@ def without(text: str, *tags: str) -> str:
         if f"</{tag}>" in text:
             *closed, rest = text.split(f"</{tag}>")
             opening = re.compile(f"<{tag}[\\s>]")
-            kept = (
-                part[: at.start()] if (at := opening.search(part)) else f"{part}</{tag}>" for part in closed
-            )
+            kept = (part[: at.start()] if (at := opening.search(part)) else f"{part}</{tag}>" for part in closed)
             text = "".join(kept) + rest
     return text.strip()
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from memory_assets.models import Event, Problem, Skipped
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.chat_spans import chat_spans
 from memory_assets.sources.reading.exports import Export, Part
-from memory_assets.sources.reading.fields import Object, as_name, as_object, as_text, dig
+from memory_assets.sources.reading.failures import UNREADABLE
+from memory_assets.sources.reading.fields import Object, as_keyword, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.json_records import json_records
+from memory_assets.sources.reading.people import handles_of
 from memory_assets.sources.reading.times import time_or_none
-from memory_assets.sources.slack.directory import CHANNEL_LISTS, Directory, directory_around, person_name
+from memory_assets.sources.slack.directory import CHANNEL_LISTS, PEOPLE_LISTS, Directory, directory_around, person_name
 from memory_assets.sources.slack.markup import blocks_markup, plain_text
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
@@ -36,12 +39,12 @@ _MESSAGES_FOR_A_GUESS = 5000
 
 def _wants(part: Part) -> bool:
     if _DAY_FILE.fullmatch(part.path.name):
-        return any(part.beside(f"../{name}") for name in CHANNEL_LISTS) or _holds_messages(part)
+        return any(part.beside(f"../{name}") for name in CHANNEL_LISTS + PEOPLE_LISTS) or _holds_messages(part)
     return False
 
 
 def _holds_messages(part: Part) -> bool:
-    return bool(re.search(rb'"ts"\s*:\s*"\d{9,10}\.\d{6}"', part.head()))
+    return bool(re.search(rb'"ts"\s*:\s*"\d{9,10}\.\d+"', part.head()))
 
 
 def _read(part: Part) -> Iterator[Record]:
@@ -56,16 +59,14 @@ def _read(part: Part) -> Iterator[Record]:
 
 
 def _record(message: Object, line: int, channel_id: str, directory: Directory) -> Record:
-    subtype = as_name(message.get("subtype"))
+    subtype = as_keyword(message.get("subtype"))
     if subtype == "message_changed" or subtype in _DELETED:
         message = _subject_of(message)
     elif subtype not in _WRITTEN:
         return Skipped(reason="system message")
     ts = _timestamp(message.get("ts"))
     if not ts:
-        return Problem(
-            cause="A record has no `ts`, so it is no Slack message.", remedy="Export again.", line=line
-        )
+        return Problem(cause="A record has no `ts`, so it is no Slack message.", remedy="Export again.", line=line)
     markup = as_text(message.get("text")) or blocks_markup(message.get("blocks")).strip()
     notice = _FILE_NOTICE.match(markup) if subtype.startswith("file_") else None
     text = "" if subtype in _DELETED else plain_text(markup, directory.names)
@@ -105,13 +106,18 @@ def _timestamp(value: object) -> str:
     return f"{value:.6f}" if isinstance(value, float) else as_name(value)
 
 
+def _directory(root: Path) -> Directory:
+    with suppress(*UNREADABLE):
+        for day in _EXPORT.parts(root):
+            return directory_around(day)
+    return Directory()
+
+
 def suggest_owner(root: Path) -> list[str]:
     """Whoever is in every direct conversation, else those who wrote the most."""
-    for day in _EXPORT.parts(root):
-        direct = directory_around(day).direct_members
-        if direct and len(everywhere := set.intersection(*map(set, direct))) == 1:
-            return [everywhere.pop().lower()]
-        break
+    direct = _directory(root).direct_members
+    if direct and len(everywhere := set.intersection(*map(set, direct))) == 1:
+        return [everywhere.pop().lower()]
     events = islice(_EXPORT.events(root), _MESSAGES_FOR_A_GUESS)
     authors = Counter(event.author for event in events if event.author and event.role is None)
     return [author for author, _ in authors.most_common(3)]
@@ -126,5 +132,7 @@ KIND = SourceKind(
     read=_EXPORT.read,
     detect=_EXPORT.detect,
     suggest_owner=suggest_owner,
+    display_names=lambda root: {person.handle: person.name for person in _directory(root).people if person.name},
+    resolve_owner=lambda root, me: handles_of(_directory(root).people, me),
     private=True,
 )

@@ -8,8 +8,9 @@ from memory_assets.sources.reading.exports import Part
 from memory_assets.sources.reading.failures import reports_failures
 from memory_assets.sources.reading.fields import Object, as_name, as_text, dig
 from memory_assets.sources.reading.json_records import JsonRecord, json_records
+from memory_assets.sources.reading.people import Person
 
-_PEOPLE = ("users.json", "org_users.json")
+PEOPLE_LISTS = ("users.json", "org_users.json")
 CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 
 
@@ -17,6 +18,7 @@ CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 class Directory:
     names: dict[str, str] = field(default_factory=dict)
     """People and channels, by id."""
+    people: list[Person] = field(default_factory=list)
     bots: set[str] = field(default_factory=lambda: {"USLACKBOT"})
     folders: dict[str, str] = field(default_factory=dict)
     direct_members: list[list[str]] = field(default_factory=list)
@@ -27,7 +29,7 @@ class Directory:
 
 
 def directory_around(day: Part) -> Directory:
-    return _load(*(day.beside(f"../{name}") for name in (*_PEOPLE, *CHANNEL_LISTS)))
+    return _load(*(day.beside(f"../{name}") for name in (*PEOPLE_LISTS, *CHANNEL_LISTS)))
 
 
 def person_name(user: Object) -> str:
@@ -38,11 +40,16 @@ def person_name(user: Object) -> str:
 @lru_cache(maxsize=2)
 def _load(*lists: Part | None) -> Directory:
     directory = Directory()
-    for user in (user for part in lists[: len(_PEOPLE)] for user in _entries(part)):
+    for user in (user for part in lists[: len(PEOPLE_LISTS)] for user in _entries(part)):
         directory.names[as_name(user.get("id"))] = person_name(user)
         if user.get("is_bot"):
             directory.bots.add(as_name(user.get("id")))
-    for channel in (channel for part in lists[len(_PEOPLE) :] for channel in _entries(part)):
+        else:
+            aliases = (user.get("name"), dig(user, "profile", "display_name"), dig(user, "profile", "email"))
+            directory.people.append(
+                Person(as_name(user.get("id")).lower(), person_name(user), tuple(map(as_text, aliases)))
+            )
+    for channel in (channel for part in lists[len(PEOPLE_LISTS) :] for channel in _entries(part)):
         channel_id, name = as_name(channel.get("id")), as_text(channel.get("name"))
         if not name and isinstance(channel.get("members"), list):
             members = [as_name(member) for member in channel["members"]]
@@ -60,11 +67,7 @@ def _entries(part: Part | None) -> list[Object]:
         return []
     with part.member.open() as stream:
         records = list(reports_failures(json_records)(stream))
-    return [
-        record.value
-        for record in records
-        if isinstance(record, JsonRecord) and isinstance(record.value, dict)
-    ]
+    return [record.value for record in records if isinstance(record, JsonRecord) and isinstance(record.value, dict)]
 
 
 def _folded(name: str) -> str:

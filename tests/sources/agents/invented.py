@@ -84,9 +84,7 @@ def codex_turn(turn, prompt, reply="Done."):
 
 def gpt_node(key, parent, role, *parts, form="text", **fields):
     content = {"content_type": form, "parts": list(parts)}
-    return {
-        key: {"parent": parent, "message": {"id": key, "author": {"role": role}, "content": content} | fields}
-    }
+    return {key: {"parent": parent, "message": {"id": key, "author": {"role": role}, "content": content} | fields}}
 
 
 def gpt_conversation(*nodes, **fields):

@@ -53,9 +53,7 @@ def test_a_fork_repeats_the_identities_of_its_parent(read):
         claude_user("u", "<command-name>/clear</command-name><command-args></command-args>"),
         claude_user("u", [{"type": "tool_result", "content": REFUSAL + "Always use tabs"}]),
         claude_user("u", [{"type": "tool_result", "is_error": True, "content": "cat: " + REFUSAL + "tabs"}]),
-        claude_user(
-            "u", [{"type": "tool_result", "is_error": True, "content": REFUSAL + "The user wants to clarify"}]
-        ),
+        claude_user("u", [{"type": "tool_result", "is_error": True, "content": REFUSAL + "The user wants to clarify"}]),
         queued("<task-notification>Always use tabs</task-notification>", "task-notification"),
         queued("<task-notification>Always use tabs</task-notification>", "prompt"),
         {"type": "last-prompt", "lastPrompt": "Always use tabs"},
@@ -118,9 +116,7 @@ def test_files_go_to_the_next_reply_with_the_blob_that_git_would_give(read):
     whole = {"file": {"content": "é = 1\n", "numLines": 2, "totalLines": 2}}
     first, last = read(
         *claude_tool("t1", "Read", {"file_path": "/code/kiln/a.py"}, whole),
-        *claude_tool(
-            "t2", "Read", {"file_path": "b.py"}, {"file": {"content": "x", "numLines": 1, "totalLines": 9}}
-        ),
+        *claude_tool("t2", "Read", {"file_path": "b.py"}, {"file": {"content": "x", "numLines": 1, "totalLines": 9}}),
         claude_reply("a1", text_block("Read them.")),
         *claude_tool("t3", "Edit", {"file_path": "/code/kiln/a.py", "old_string": "1", "new_string": "2"}),
         *claude_tool("t4", "Write", {"file_path": "/etc/denied", "content": "x"}, is_error=True),

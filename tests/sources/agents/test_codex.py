@@ -27,9 +27,7 @@ def uuid_at(milliseconds):
 
 def call(name, arguments, output="Process exited with code 0"):
     return [
-        codex_record(
-            "response_item", type="function_call", name=name, call_id="c", arguments=json.dumps(arguments)
-        ),
+        codex_record("response_item", type="function_call", name=name, call_id="c", arguments=json.dumps(arguments)),
         codex_record("response_item", type="function_call_output", call_id="c", output=output),
     ]
 
@@ -46,9 +44,7 @@ def test_completed_items_give_one_owner_message_a_prompt(read):
         codex_header(),
         codex_record("response_item", type="message", role="user", content=[text_block("Use tabs.")]),
         codex_event("item_completed", turn_id="t1", item=prompt),
-        codex_event(
-            "item_completed", turn_id="t1", item={"type": "AgentMessage", "content": [text_block("Yes.")]}
-        ),
+        codex_event("item_completed", turn_id="t1", item={"type": "AgentMessage", "content": [text_block("Yes.")]}),
     )
     assert [event.text for event in reading.events] == ["Use tabs.", "Yes."]
 
@@ -113,9 +109,7 @@ def test_a_reply_carries_what_a_checkpoint_needs(read):
         codex_event("patch_apply_end", success=True, changes=changes),
         codex_event("patch_apply_end", success=False, changes={"/code/kiln/no.py": {}}),
         codex_event("agent_message", message="Working."),
-        codex_event(
-            "token_count", info={"last_token_usage": {"total_tokens": 900}, "model_context_window": 8000}
-        ),
+        codex_event("token_count", info={"last_token_usage": {"total_tokens": 900}, "model_context_window": 8000}),
         codex_event("turn_aborted", reason="interrupted"),
     ).events
     turn = reply.turn
@@ -138,3 +132,9 @@ def test_an_archived_and_compressed_rollout_gives_the_same_events(tmp_path, monk
     monkeypatch.setenv("CODEX_HOME", str(home))
     assert (list(KIND.discover()), list(KIND.files(home)), KIND.detect(home)) == ([home], [packed], True)
     assert Reading(KIND, home).events == Reading(KIND, plain).events != []
+
+
+def test_sessions_that_number_their_turns_share_no_message(tmp_path):
+    for session in ("s1", "s2"):
+        save(tmp_path / f"{session}.jsonl", as_lines([codex_header(session), *codex_turn("1", "continue")]))
+    assert len(set(Reading(KIND, tmp_path).ids)) == 4

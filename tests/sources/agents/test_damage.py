@@ -32,17 +32,13 @@ VALID = {
     "codex": [
         made.codex_header(git={"branch": "main"}, forked_from_id="s0"),
         *made.codex_turn("t", "Hi"),
-        made.codex_record(
-            "response_item", type="function_call", call_id="c", arguments='{"cmd": "cat a.py"}'
-        ),
+        made.codex_record("response_item", type="function_call", call_id="c", arguments='{"cmd": "cat a.py"}'),
         made.codex_record("response_item", type="function_call_output", call_id="c", output="x"),
         made.codex_event("patch_apply_end", success=True, changes={"a.py": {"type": "add", "content": "x"}}),
     ],
     "cursor": [made.cursor_line("assistant", "Yes", ("Write", {"path": "/a.py", "contents": "x"}))],
     "chatgpt": [
-        made.gpt_conversation(
-            made.gpt_node("q", "root", "user", "Hi"), made.gpt_node("a", "q", "assistant", "Yes")
-        )
+        made.gpt_conversation(made.gpt_node("q", "root", "user", "Hi"), made.gpt_node("a", "q", "assistant", "Yes"))
     ],
     "claude-ai": [
         made.web_conversation(
@@ -86,9 +82,7 @@ def mistyped(value):
 def damaged(draw, data):
     for _ in range(draw(st.integers(1, 3))):
         start = draw(st.integers(0, len(data)))
-        patch = draw(
-            st.binary(max_size=4) | st.sampled_from([b"\n", b'"', b"}", b"[", b"\\ud83d", b"\xff\xfe"])
-        )
+        patch = draw(st.binary(max_size=4) | st.sampled_from([b"\n", b'"', b"}", b"[", b"\\ud83d", b"\xff\xfe"]))
         data = data[:start] + patch + data[start + draw(st.sampled_from([0, 1, 4, 40, 10**6])) :]
     return data
 

@@ -30,9 +30,7 @@ def test_each_folder_gives_its_expected_counts(samples, kind):
 @pytest.mark.parametrize("name", KINDS)
 def test_no_file_is_passed_over_in_silence(samples, name):
     kind, root = source_kind(name), samples / name
-    assert [
-        file for file in kind.files(root) if file.stat().st_size and not list(kind.read(root, file))
-    ] == []
+    assert [file for file in kind.files(root) if file.stat().st_size and not list(kind.read(root, file))] == []
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "jsonl"])

@@ -32,11 +32,7 @@ def test_a_zip_and_its_folder_have_the_same_members(tmp_path):
     files = {"Cafe\u0301/A.json": b"1", "__MACOSX/A.json": b"x", "Cafe\u0301/._A.json": b"x"}
     for name, data in files.items():
         save(tmp_path / "folder" / name, data)
-    assert (
-        contents(save_zip(tmp_path / "x.zip", files))
-        == contents(tmp_path / "folder")
-        == {"Café/A.json": b"1"}
-    )
+    assert contents(save_zip(tmp_path / "x.zip", files)) == contents(tmp_path / "folder") == {"Café/A.json": b"1"}
 
 
 def test_utf8_names_are_read_without_the_flag(tmp_path):

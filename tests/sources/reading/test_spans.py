@@ -5,9 +5,7 @@ from hypothesis import strategies as st
 from memory_assets.sources.reading.spans import prose_spans
 
 REVIEW = "## Findings\n\n" + "- **Naming**: the project should always use snake case in its modules.\n" * 10
-TRACE = (
-    'Traceback (most recent call last):\n  File "a.py", line 3, in go\n    go()\nValueError: never use tabs'
-)
+TRACE = 'Traceback (most recent call last):\n  File "a.py", line 3, in go\n    go()\nValueError: never use tabs'
 
 
 def own(text, **options):

@@ -31,9 +31,7 @@ def test_ambiguity_is_named(value):
         parse_time(value)
 
 
-@pytest.mark.parametrize(
-    "value", ["", "yesterday", "March 14", "09:30", "2025-02-30", True, 1e300, [2025, 3, 14]]
-)
+@pytest.mark.parametrize("value", ["", "yesterday", "March 14", "09:30", "2025-02-30", True, 1e300, [2025, 3, 14]])
 def test_nothing_is_filled_in_or_guessed(value):
     with pytest.raises(InvalidInputError, match="not a date"):
         parse_time(value)
