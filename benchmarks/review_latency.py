@@ -73,7 +73,8 @@ def fill_queue(memory: Memory, store: Store, count: int) -> None:
                 for key, claim in claims.items()
             ),
         )
-        db.execute("delete from dirty")  # These events are only there to be quoted.
+        # These events are only there to be quoted, so no sync is to extract them.
+        db.execute("delete from dirty; update sources set search_only = true")
     CachedEmbedder(store.home, RandomVectors()).embed(list(claims.values()))
     refresh_queue(store)
 
@@ -163,7 +164,7 @@ def main() -> None:
 
             chance, history = random.Random(2), Path(scratch) / "history.jsonl"
             message = {"ts": "2026-03-10T09:00:00Z", "role": "owner", "channel": "agent"}
-            lines = (message | {"thread": n // 20, "text": sentence(chance, 25)} for n in range(SYNCED_MESSAGES))
+            lines = (message | {"thread": n // 20, "text": sentence(chance, 12)} for n in range(SYNCED_MESSAGES))
             history.write_text("\n".join(map(json.dumps, lines)))
             memory.add("jsonl", history)
             sync = subprocess.Popen(command(memory.home, "sync", "--until", "memory_queue"), stdout=subprocess.DEVNULL)
