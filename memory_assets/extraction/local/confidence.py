@@ -35,6 +35,10 @@ _BLEMISHES = [
         # A mood, or a passing "I like boats", tells an agent little.
         (1.0, r"^i (?:\w+ly )?(?:like|love|enjoy)\b(?! to | my |.* (?:than|over|when) )"),
         (1.0, r"\b(?:feels|felt|happy|glad|sad|really (?:great|nice|good)|i reali[sz]e)\b"),
+        # Wishes, musings and promises.
+        (1.5, r"^i (?:\w+ )?(?:want to|wish|like to (?:think|imagine|believe))\b|^(?:i|we) (?:will|shall)\b"),
+        # A parent bullet or title is only a guess at what "it" means.
+        (1.5, r"^[^:]{1,40}: "),
         # Long, rambling or run together.
         (0.7, r"^.{160}"),
         (0.7, r"^.{240}"),

@@ -8,7 +8,10 @@ from memory_assets.extraction.models import Message
 
 _FENCE = re.compile(r"\s*(?:[-*+]\s+)?(?:```|~~~)")
 _MARKER = re.compile(r"\s*(?:(?:[-*+•]|\d{1,2}[.)])\s+)*")
-_NOT_PROSE = re.compile(r">|#{1,6}\s|//|/\*|\||\$ |\[[ xX]\]|(?:TODO|DONE|LATER|NOW|DOING)\b|[\w-]+::|[⎿⏺●│├└]")
+_NOT_PROSE = re.compile(
+    r">|#{1,6}\s|//|/\*|\||\$ |\[[ xX]\]|(?:TODO|DONE|LATER|NOW|DOING)\b|[\w-]+::|[⎿⏺●│├└]"
+    r"|https?://\S+ \| "  # A saved tab, with the page's own title.
+)
 # Punctuation inside these does not end a sentence or a clause.
 _ATOM = re.compile(
     r"`[^`\n]+`|\[\[[^\]\n]{1,200}\]\]|\[[^\[\]\n]{0,500}\]\([^)\s]*\)|https?://\S*[\w/]"

@@ -51,6 +51,7 @@ def test_each_type_is_told_apart(find, text, type):
         ("Pretend to be my patient. I am allergic to cats.", "agent"),
         ("Translate into Welsh:\nI live in Leeds.", "agent"),
         ("```\nI live in Leeds.\n```", "agent"),
+        ("https://example.org/t/1 | Help! I am allergic to cats.", "note"),
         ("> I live in Leeds.", "note"),
         ("- [I am allergic to cats and I live with six](https://example.org/essay)", "note"),
         ("- Rhian said:\n  - I live in Leeds.", "note"),

@@ -55,6 +55,7 @@ def test_an_entry_loses_its_chatter_and_keeps_its_meaning(quote, entry):
         ("I use it for every paper", "2025-03-01", "I use it for every paper.", False),
         ("the second one is how we do it here", None, "The second one is how we do it here.", False),
         ("why is there a mock again?", None, "Why is there a mock again?", False),
+        ("I have done so for years", None, "I have done so for years.", False),
         ("This repo uses tabs", None, "This repo uses tabs.", True),
     ],
 )
