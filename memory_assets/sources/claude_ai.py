@@ -74,10 +74,10 @@ def _text(message: Object, conversation: Conversation, from_owner: bool) -> str:
     """The top-level text can mix in reasoning and injected blocks, so it serves only where there are none."""
     texts = []
     for block in as_objects(message.get("content")) or [{"type": "text", "text": message.get("text")}]:
-        if block.get("type") == "text":
+        if as_keyword(block.get("type")) == "text":
             texts.append(as_text(block.get("text")).strip())
         else:
-            injected = block.get("type") == "injected_prompt_block"
+            injected = as_keyword(block.get("type")) == "injected_prompt_block"
             conversation.skipped["injected text" if injected else "reasoning or tool use"] += 1
     text = "\n\n".join(filter(None, texts))
     if from_owner:

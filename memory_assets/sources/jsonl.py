@@ -94,7 +94,7 @@ def _is_json(path: PurePosixPath) -> bool:
 def _is_event(record: Object) -> bool:
     """Slack's messages and Codex's prompt history have a `text` and a `ts` too."""
     keys = _fields(record).keys()
-    return keys >= {"text", "ts"} and keys.isdisjoint({"type", "session_id"})
+    return keys >= {"text", "ts"} and keys.isdisjoint({"type", "user", "session_id"})
 
 
 _LAYOUT = Layout(_is_json, _is_event, _read)

@@ -15,7 +15,7 @@ from memory_assets.sources.claude_code.files import FileTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
 from memory_assets.sources.reading.conversation import Conversation, Setting, tally
-from memory_assets.sources.reading.fields import Object, as_count, as_name, as_object, as_text, dig
+from memory_assets.sources.reading.fields import Object, as_count, as_keyword, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.layout import objects
 
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
@@ -49,7 +49,7 @@ class _Transcript:
         self._named_by_owner = False
 
     def take(self, record: Object, line: int) -> None:
-        kind, uuid = as_name(record.get("type")), as_name(record.get("uuid"))
+        kind, uuid = as_keyword(record.get("type")), as_name(record.get("uuid"))
         queued = kind == "attachment" and dig(record, "attachment", "type") == "queued_command"
         if kind not in ("user", "assistant") and not queued:
             self._bookkeeping(kind, record)
@@ -90,10 +90,10 @@ class _Transcript:
             return
         identity = as_name(message.get("id"))
         for block in blocks(message.get("content")):
-            if block.get("type") == "tool_use":
+            if as_keyword(block.get("type")) == "tool_use":
                 self._files.call(block)
                 self._skipped["tool call"] += 1
-            elif block.get("type") == "text" and (text := as_text(block.get("text")).strip()):
+            elif as_keyword(block.get("type")) == "text" and (text := as_text(block.get("text")).strip()):
                 identity = identity or self._identity(record, text)
                 self.conversation.reply(identity, text, record.get("timestamp"), line)
             else:
@@ -107,9 +107,9 @@ class _Transcript:
     def _user(self, record: Object, content: object, line: int) -> None:
         found: list[Words] = []
         for block in blocks(content):
-            if block.get("type") == "tool_result":
+            if as_keyword(block.get("type")) == "tool_result":
                 found.append(self._tool_result(block, record))
-            elif block.get("type") != "text":
+            elif as_keyword(block.get("type")) != "text":
                 found.append(Words(skipped="attachment"))
             else:
                 text = as_text(block.get("text"))

@@ -43,7 +43,7 @@ def read_transcript(member: Member) -> Iterator[Record]:
             continue
         role = as_keyword(record.value.get("role"))
         blocks = as_objects(dig(record.value, "message", "content"))
-        text = "\n\n".join(as_text(block.get("text")) for block in blocks if block.get("type") == "text")
+        text = "\n\n".join(as_text(block.get("text")) for block in blocks if as_keyword(block.get("type")) == "text")
         if role == "user":
             time = inside(text.partition("<user_query>")[0], "timestamp") or time
             if query := inside(without(text, "attached_files", "system_reminder"), "user_query"):
@@ -55,7 +55,7 @@ def read_transcript(member: Member) -> Iterator[Record]:
         elif text and role not in ("assistant", "system", "tool"):
             chat.unknown_speaker(record.line)
         for block in blocks:
-            if block.get("type") == "tool_use":
+            if as_keyword(block.get("type")) == "tool_use":
                 chat.use_tool(as_name(block.get("name")), as_object(block.get("input")))
                 paths.append(path_in(as_object(block.get("input"))))
     project = _project(member, paths)

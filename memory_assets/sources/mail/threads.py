@@ -34,7 +34,7 @@ class Threads:
 
     @cached_property
     def _links(self) -> dict[str, _Link]:
-        links = {}
+        links: dict[str, _Link] = {}
         for data in self._messages():
             head = re.split(rb"\n\r?\n", data[:_HEADER_BYTES], maxsplit=1)[0]
             with suppress(ValueError, LookupError, TypeError):

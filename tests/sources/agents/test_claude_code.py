@@ -164,3 +164,8 @@ def test_discovery_follows_the_configured_folder(tmp_path, monkeypatch):
     assert list(KIND.discover()) == []
     (tmp_path / "projects").mkdir()
     assert list(KIND.discover()) == [tmp_path]
+
+
+def test_types_may_be_in_any_letter_case(tmp_path):
+    record = claude_user("u1", [{"type": "TEXT", "text": "Hello"}], type="User")
+    assert Reading(KIND, save(tmp_path / "s1.jsonl", as_lines([record]))).typed == ["Hello"]

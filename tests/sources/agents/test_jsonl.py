@@ -61,7 +61,13 @@ def test_a_bad_record_is_reported_by_line_and_cause(read, record, cause):
 
 @pytest.mark.parametrize(
     "record",
-    [claude_user("u", "Hi"), codex_header(), PLAIN | {"type": "message"}, PLAIN | {"session_id": "s"}],
+    [
+        claude_user("u", "Hi"),
+        codex_header(),
+        PLAIN | {"type": "message"},
+        PLAIN | {"user": "U1"},
+        PLAIN | {"session_id": "s"},
+    ],
 )
 def test_other_formats_are_not_claimed(tmp_path, record):
     assert not KIND.detect(save(tmp_path / "other.jsonl", as_lines([record])))
