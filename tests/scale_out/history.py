@@ -33,7 +33,10 @@ def write_history(path, count, days=10):
 def reply(request):
     """A claim for a thread's message, and none for a whole day."""
     said = re.findall(r"I keep \d+ beehives behind the glasshouse\.", request.user)
-    return claims(claim(said[0])) if len(said) == 1 and "## self_knowledge" in request.system else claims()
+    if len(said) != 1 or "## self_knowledge" not in request.system:
+        return claims()
+    # An entry in the message's own words would be embedded first, and leave the workers nothing to embed.
+    return claims(claim(said[0], said[0].replace("I keep", "Keeps")))
 
 
 def use_broker(home, shards=4):
