@@ -1,10 +1,12 @@
 """Where a home keeps things, and the settings in its `config.toml`."""
 
+import ipaddress
 import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -112,7 +114,7 @@ class Home:
     def locate(cls, path: str | Path | None = None) -> "Home":
         """The given folder, else `MEMORY_HOME`, else the platform's data folder."""
         chosen = path or os.environ.get("MEMORY_HOME") or platformdirs.user_data_dir("memory-assets")
-        return cls(Path(chosen).expanduser().resolve())
+        return cls(absolute(chosen))
 
     @property
     def database(self) -> Path:
@@ -143,6 +145,16 @@ class Home:
         return self.path / "cache"
 
     @property
+    def scratch(self) -> Path:
+        """Copies of the database while a backup or a restore runs."""
+        return self.cache / "scratch"
+
+    @property
+    def posted(self) -> Path:
+        """An empty folder that stands as the path of the source of posted events."""
+        return self.path / "posted"
+
+    @property
     def backups(self) -> Path:
         return self.path / "backups"
 
@@ -169,6 +181,20 @@ class Home:
             raise InvalidInputError(f"{self.config} has a bad setting ({faults}).", "Correct it.") from None
         except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             raise InvalidInputError(f"{self.config} is not valid TOML: {error}.", "Correct it.") from None
+
+
+def absolute(path: str | Path) -> Path:
+    """A typed path in full. Unlike `Path.expanduser`, this leaves the `~` of an unknown user as it is."""
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111
+
+
+def is_loopback(url: str | None) -> bool:
+    """No name is resolved: only `localhost` and loopback addresses count as this machine."""
+    try:
+        host = urlsplit(url or "").hostname or ""
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def bundled(name: str) -> Path:

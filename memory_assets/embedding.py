@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_assets.config import EmbeddingSettings
+from memory_assets.config import EmbeddingSettings, is_loopback
 from memory_assets.errors import UnavailableError
 
 if TYPE_CHECKING:
@@ -94,7 +94,10 @@ class EndpointEmbedder:
         base_url = settings.base_url or "https://api.openai.com/v1"
         rows: list[list[float]] = []
         try:
-            with openai.OpenAI(base_url=base_url, api_key=os.environ.get(key_name) or "none") as client:
+            # Text meant for this machine must not leave it through a proxy or a redirect.
+            http = openai.DefaultHttpxClient(trust_env=not is_loopback(base_url), follow_redirects=False)
+            key = os.environ.get(key_name) or "none"
+            with openai.OpenAI(base_url=base_url, api_key=key, http_client=http) as client:
                 for start in range(0, len(texts), self.BATCH):
                     batch = list(texts[start : start + self.BATCH])
                     reply = client.embeddings.create(model=settings.model, input=batch)

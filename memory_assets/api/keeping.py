@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memory_assets.api.syncing import Syncing
-from memory_assets.config import Home
+from memory_assets.config import Home, absolute
+from memory_assets.errors import InvalidInputError
 from memory_assets.models import Frozen
 from memory_assets.pipeline.graph import UPSTREAM
 from memory_assets.pipeline.plan import Limits
@@ -30,6 +31,8 @@ class Purge(Frozen):
     """The source files that those events came from, with the count of each."""
     memories: tuple[str, ...]
     decisions: int
+    hidden_files: tuple[str, ...]
+    """Source files whose name matches, which are never read again."""
     erased: bool
     out_of_reach: tuple[str, ...] = OUT_OF_REACH
 
@@ -55,7 +58,9 @@ class Keeping(Syncing):
             notice_changes(store)  # Hand edits become events first, so that they are either kept or erased.
             with store.write() as db:
                 planned = plan(db)
-                done = _describe(db, planned, erased=True)
+                done = _describe(db, planned, erased=bool(planned))
+                if not planned:
+                    return done
                 purge.erase(db, planned)
             purge.finish(store)
             self._run(Limits(UPSTREAM.keys() - {"source_files", "embeddings"}), may_approve=False)
@@ -65,7 +70,7 @@ class Keeping(Syncing):
         """Write the home's truth to a zip. Other processes may go on using the home."""
         from memory_assets.upkeep.backup import back_up
 
-        back_up(self._store, Path(path))
+        back_up(self._store, self._outside(path))
 
     @classmethod
     def restore(cls, path: str | Path, home: str | Path | None = None, *, replace: bool = False) -> Self:
@@ -82,7 +87,7 @@ class Keeping(Syncing):
         """Write every decision with its evidence, and return how many there are."""
         from memory_assets.upkeep.exchange import export_decisions
 
-        return export_decisions(self._store, Path(path))
+        return export_decisions(self._store, self._outside(path))
 
     def import_decisions(self, path: str | Path) -> "Imported":
         """Add another home's decisions. Doing so twice changes nothing, and opposite ones return to the queue."""
@@ -100,6 +105,13 @@ class Keeping(Syncing):
 
         return list(diagnose(self._store))
 
+    def _outside(self, path: str | Path) -> Path:
+        """A copy inside the home could overwrite part of it, and would outlast a purge."""
+        target = absolute(path)
+        if target.is_relative_to(self.home):
+            raise InvalidInputError(f"{target} is inside the home.", "Name a file elsewhere.")
+        return target
+
 
 def _describe(db: Session, plan: PurgePlan, *, erased: bool) -> Purge:
     chosen = "in (select unnest($ids::text[]))"
@@ -111,5 +123,6 @@ def _describe(db: Session, plan: PurgePlan, *, erased: bool) -> Purge:
         ),
         memories=tuple(db.column(f"select text from memories where id {chosen} order by 1", ids=plan.candidate_ids)),
         decisions=db.value(f"select count(*) from decisions where candidate_id {chosen}", ids=plan.candidate_ids),
+        hidden_files=tuple(plan.hidden_files),
         erased=erased,
     )

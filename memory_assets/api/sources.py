@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from memory_assets.api.base import Facade
+from memory_assets.config import absolute
 from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.models import Frozen, Problem, digest
 from memory_assets.sources import SourceKind, detect_kinds, source_kind, source_kinds
@@ -52,7 +53,7 @@ class Sources(Facade):
         open_to_agents: bool | None = None,
     ) -> Source:
         """Add a source, detecting its kind if none is given. Adding it again changes only the options passed."""
-        root = Path(path).expanduser().resolve()
+        root = absolute(path)
         format_ = _format_of(root, kind)
         options = {
             "exclude": exclude if exclude is None else tuple(pattern for pattern in exclude if pattern),
@@ -71,6 +72,7 @@ class Sources(Facade):
             open_to_agents=format_.name == "skills",  # They are written for agents.
             added_at=datetime.now(UTC),
         )
+        me = [*me, *format_.resolve_owner(root, me)]
         with self._store.write() as db:
             before = next((source for source in registry.sources(db) if source.id == fresh.id), None)
             source = (before or fresh).model_copy(update={k: v for k, v in options.items() if v is not None})
@@ -79,13 +81,16 @@ class Sources(Facade):
             registry.name_handles(db, me, owner=True)
         return source
 
-    def suggest_owner(self, source: Source) -> list[str]:
-        """Likely handles of the owner in a source whose format does not mark them, unless one is named already."""
-        suggest = source_kind(source.kind).suggest_owner
-        likely = suggest(Path(source.path)) if suggest else []
+    def suggest_owner(self, source: Source) -> dict[str, str]:
+        """Likely handles of the owner, with their names, where the format does not say and none is named yet."""
+        format_, root = source_kind(source.kind), Path(source.path)
+        likely = format_.suggest_owner(root) if format_.suggest_owner else []
+        names = format_.display_names(root) if likely else {}
         with self._store.read() as db:
             named = set(db.column("select handle from identities where is_owner"))
-        return likely if named.isdisjoint(handle.lower() for handle in likely) else []
+        if named.intersection(handle.lower() for handle in likely):
+            return {}
+        return {handle: names.get(handle, "") for handle in likely}
 
     def join_handles(self, name: str, handles: Sequence[str], *, me: bool = False) -> None:
         """Show one person's addresses and handles under one name."""

@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, date, datetime
 from subprocess import Popen
 from typing import Any
@@ -98,11 +98,11 @@ class Syncing(Facade):
         with listening(on_progress):
             report_history(self._store, None)
 
-    def dagster(self, port: int) -> AbstractContextManager["Popen[bytes]"]:
+    def dagster(self, port: int, *, app_port: int | None = None) -> AbstractContextManager["Popen[bytes]"]:
         """Run Dagster's UI and daemon for this home during a `with` block."""
         from memory_assets.defs.daemon import dagster_running
 
-        return dagster_running(self._store, port)
+        return dagster_running(self._store, port, app_port)
 
     def _sync(self, limits: Limits) -> list[tuple[str, Report]]:
         from memory_assets.pipeline.stages import notice_changes
@@ -130,7 +130,12 @@ class Syncing(Facade):
     def _run(self, limits: Limits, *, may_approve: bool = True) -> list[tuple[str, Report]]:
         started = datetime.now(UTC)
         reports = []
+        runs: Counter[str] = Counter()
         while step := next_step(self._store, started, limits):
+            # While someone reviews, every decision makes the queue dirty again. The later phases must still run.
+            runs[step.phase.name] += 1
+            if not step.phase.daily and runs[step.phase.name] == 2:
+                limits = replace(limits, assets=set(limits.assets) - set(step.phase.assets))
             # Dagster takes a second to import, which an idle sync never pays.
             from memory_assets.defs.runner import run_step
 

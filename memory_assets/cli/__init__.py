@@ -1,6 +1,7 @@
 """The `memory` command: parse, call the facade, print."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +24,7 @@ from memory_assets.cli import (
 )
 from memory_assets.cli.context import Invocation
 from memory_assets.cli.output import warn
-from memory_assets.errors import MemoryAssetsError
+from memory_assets.errors import InvalidInputError, MemoryAssetsError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for _module in (
@@ -71,6 +72,8 @@ def _shared_options_first(arguments: Sequence[str]) -> list[str]:
     rest: list[str] = []
     remaining = iter(arguments)
     for argument in remaining:
+        if re.search("[\ud800-\udfff]", argument):
+            raise InvalidInputError(f"{argument!a} is not valid UTF-8.", "Check your terminal's encoding.")
         if argument == "--":
             rest += [argument, *remaining]
         elif argument == "--json" or argument.startswith("--home="):

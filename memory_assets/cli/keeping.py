@@ -30,7 +30,7 @@ def purge(
     """Erase events and all that came from them, for good. Previews first."""
     memory = open_memory(context)
     result = memory.purge(matching=matching, event=event, source=source)
-    found = result.events or result.decisions
+    found = result.events or result.decisions or result.hidden_files
     if not wants_json(context):
         _preview(result)
         yes = yes or (bool(found) and sys.stdin.isatty() and typer.confirm("Erase all of this? It cannot be undone."))
@@ -103,7 +103,7 @@ def doctor(context: typer.Context) -> None:
 
 
 def _preview(result: "Purge") -> None:
-    if not result.events and not result.decisions:
+    if not (result.events or result.decisions or result.hidden_files):
         say("Nothing matches.")
         return
     say((f"{plural(result.events, 'event')} and {plural(result.decisions, 'decision')}", "bold"), ", from:")
@@ -115,6 +115,9 @@ def _preview(result: "Purge") -> None:
         say((f"{plural(len(result.memories), 'approved memory', 'approved memories')}:", "bold"))
     for text in result.memories:
         say(f"  {text}")
+    for path in result.hidden_files:
+        say(f"The name of {short_path(path)} matches, so that file is never read again.")
+    say("The copies of the database under the home's backups/ go too.")
 
 
 def _named(file: Path | None, stem: str, suffix: str) -> Path:

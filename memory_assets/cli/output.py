@@ -1,5 +1,6 @@
 """Printing. The owner's text stays text: it is never read as markup, and cannot steer the terminal."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -63,7 +64,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wrap: Se
 
 def print_json(records: Iterable[Any]) -> None:
     for record in records:
-        print(orjson.dumps(record, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode(), flush=True)
+        try:
+            line = orjson.dumps(record, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode()
+        except TypeError:  # SQL has integers of more than 64 bits.
+            line = json.dumps(record, default=_plain)
+        print(line, flush=True)
 
 
 def answer(context: "typer.Context", record: object, message: str) -> None:

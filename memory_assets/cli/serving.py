@@ -1,4 +1,4 @@
-"""serve and up."""
+"""`serve` and `up`."""
 
 import signal
 import time
@@ -30,7 +30,7 @@ def serve(
 
     memory = open_memory(context, publish=False)
     port = memory.settings.server.port if port is None else port
-    with _stop_signals() as stopping, serving(memory, host, port) as link:
+    with stop_signals() as stopping, serving(memory, host, port) as link:
         if host not in LOOPBACK:
             warn(
                 "Warning: other machines can reach this address, and the token and your memories cross the network "
@@ -57,9 +57,9 @@ def up(
     if port == dagster_port:
         raise InvalidInputError(f"The app and Dagster cannot share port {port}.", "Choose another with --port.")
     with (
-        _stop_signals() as stopping,
+        stop_signals() as stopping,
         serving(memory, "127.0.0.1", port, dagster_port=dagster_port) as link,
-        memory.dagster(dagster_port) as dagster,
+        memory.dagster(dagster_port, app_port=port) as dagster,
     ):
         _announce(context, app=link, dagster=f"http://127.0.0.1:{dagster_port}")
         _wait_until(lambda: stopping() or dagster.poll() is not None)
@@ -89,7 +89,7 @@ def _wait_until(done: Callable[[], bool]) -> None:
 
 
 @contextmanager
-def _stop_signals() -> Iterator[Callable[[], bool]]:
+def stop_signals() -> Iterator[Callable[[], bool]]:
     """Tell whether Ctrl-C or SIGTERM has come. The first asks for a clean stop; a second Ctrl-C insists."""
     received: list[int] = []
 

@@ -80,14 +80,15 @@ def add(
         allow_remote=allow_remote,
         open_to_agents=open_to_agents,
     )
-    likely = [] if me else memory.suggest_owner(source)
+    likely = {} if me else memory.suggest_owner(source)
     if wants_json(context):
-        print_json([source.model_dump() | {"likely_owner": likely}])
+        print_json([source.model_dump() | {"likely_owner": list(likely)}])
         return
     say("Added ", (source.kind, "bold"), f" at {short_path(source.path)}. Next: `memory sync`.")
     if likely:
-        say(f"This format does not say who you are. Likely: {', '.join(likely[:3])}.")
-        again = shlex.join(["memory", "add", source.kind, source.path, "--me", likely[0]])
+        guesses = [f"{handle} ({name})" if name else handle for handle, name in likely.items()]
+        say(f"This format does not say who you are. Likely: {', '.join(guesses[:3])}.")
+        again = shlex.join(["memory", "add", source.kind, source.path, "--me", next(iter(likely))])
         say(f"Until you say so, its messages count as other people's:\n  {again}")
 
 

@@ -7,7 +7,7 @@ import typer
 
 from memory_assets.cli.context import wants_json
 from memory_assets.cli.output import plural, print_json, say, warn
-from memory_assets.cli.serving import _stop_signals
+from memory_assets.cli.serving import stop_signals
 from memory_assets.errors import UnavailableError
 
 commands = typer.Typer()
@@ -29,7 +29,7 @@ def workers(
     broker = Broker(home)
     if not broker.has_password:
         warn("Warning: celery.broker has no password, so whoever can reach it can run code as you.")
-    with _stop_signals() as stopping, broker.running() as started, workers_running(home, broker, count) as processes:
+    with stop_signals() as stopping, broker.running() as started, workers_running(home, broker, count) as processes:
         running, announced = dict(processes), False
         while not stopping():
             for name in [name for name, process in running.items() if process.poll() is not None]:

@@ -11,6 +11,7 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from memory_assets.defs.facets import APP_PORT
 from memory_assets.defs.runner import open_instance
 from memory_assets.errors import ConflictError, MemoryAssetsError
 from memory_assets.pipeline.plan import first_day
@@ -22,7 +23,7 @@ _WATCH_SECONDS = 10
 
 
 @contextmanager
-def dagster_running(store: Store, port: int) -> Iterator["subprocess.Popen[bytes]"]:
+def dagster_running(store: Store, port: int, app_port: int | None) -> Iterator["subprocess.Popen[bytes]"]:
     """Run `dagster dev` on loopback for this home. While it runs, deciding commands leave publishing to it."""
     with ExitStack() as stack:
         try:
@@ -33,6 +34,7 @@ def dagster_running(store: Store, port: int) -> Iterator["subprocess.Popen[bytes
         with open_instance(store):
             pass  # Make Dagster's databases once, before its several processes race to.
         log = stack.enter_context((store.home.dagster / "daemon.log").open("wb"))
+        links = {APP_PORT: str(app_port)} if app_port else {}
         process = subprocess.Popen(
             [
                 sys.executable,
@@ -47,7 +49,7 @@ def dagster_running(store: Store, port: int) -> Iterator["subprocess.Popen[bytes
                 str(port),
             ],
             cwd=store.home.dagster,
-            env={**os.environ, "DAGSTER_HOME": str(store.home.dagster), "MEMORY_HOME": str(store.home.path)},
+            env={**os.environ, **links, "DAGSTER_HOME": str(store.home.dagster), "MEMORY_HOME": str(store.home.path)},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,5 +1,6 @@
 """One asset for each analysis type, from one multi-asset, so that a model call can serve several types."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 import dagster as dg
@@ -10,6 +11,9 @@ from memory_assets.defs.resources import StoreResource
 from memory_assets.defs.results import collect, describe
 from memory_assets.pipeline.stages import run_stage
 from memory_assets.stages.facets import AnalysisType
+
+APP_PORT = "MEMORY_APP_PORT"
+"""How `memory up` tells its runs where to link to."""
 
 
 def facet_assets(daily: dg.DailyPartitionsDefinition, types: Sequence[AnalysisType]) -> dg.AssetsDefinition:
@@ -36,7 +40,8 @@ def facet_assets(daily: dg.DailyPartitionsDefinition, types: Sequence[AnalysisTy
         wanted = None if whole else names
         report = run_stage(store, "facets", days_of(context), whole=whole, types=wanted, dagster_run_id=run_id)
         collect(context, "facets", report)
-        review = dg.MetadataValue.url(f"http://127.0.0.1:{store.settings.server.port}/runs/{run_id}")
+        port = os.environ.get(APP_PORT) or store.settings.server.port
+        review = dg.MetadataValue.url(f"http://127.0.0.1:{port}/runs/{run_id}")
         shared = describe(store, "facets", report, {}) | {"candidates": review}
         for name in names:
             rows = {"rows (this run's days)": sum(report.parts.get(name, {}).values())}

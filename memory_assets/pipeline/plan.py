@@ -59,7 +59,8 @@ def first_day(store: Store) -> date:
     """The first partition: the day of the oldest plausible event, or a month ago if that is earlier."""
     with store.read() as db:
         first: date = db.value(
-            "select least((select min(day) from event_log), (select min(day) from inbox), $default)",
+            """select least((select min(day) from event_log), (select min(day) from inbox),
+                            (select min(day) from dirty), $default)""",
             default=store.today() - timedelta(days=30),
         )
     return first

@@ -126,7 +126,10 @@ def find_candidates(db: Session, ids: Sequence[str]) -> list[Candidate]:
         if not re.fullmatch(r"[0-9a-f]{1,16}", prefix):
             raise _unknown(prefix)
     lengths = {len(prefix) for prefix in prefixes}
-    condition = " or ".join(f"id[:{length}] in (select unnest($prefixes))" for length in lengths) or "false"
+    # A plain comparison reaches the tables behind the view, which makes the app's single decisions faster.
+    whole = len(prefixes) == 1 and lengths == {16}
+    condition = " or ".join(f"id[:{length}] in (select unnest($prefixes))" for length in lengths)
+    condition = "id = $prefixes[1]" if whole else condition
     matches: dict[str, list[Row]] = {prefix: [] for prefix in prefixes}
     for row in db.rows(f"select * from memory_queue where {condition}", prefixes=prefixes) if prefixes else ():
         for length in lengths:

@@ -91,7 +91,11 @@ def reopen(db: Session, candidates: Sequence[Candidate], *, actor: str, rule: st
 def undo(db: Session, target: str | None = None) -> Outcome:
     """Undo a candidate's latest decision, or a whole batch by its id; by default the owner's last batch."""
     if target is None:
-        target = db.value("select batch_id from stg_live_decisions where actor = 'owner' order by seq desc limit 1")
+        target = db.value(
+            """select batch_id from stg_live_decisions
+               where actor = 'owner' and seq > coalesce((select value::bigint from meta where key = 'imported'), 0)
+               order by seq desc limit 1"""
+        )
         if target is None:
             raise NotFoundError("There is no decision to undo.")
     if db.value("select count(*) from decisions where batch_id = $id", id=target):

@@ -102,8 +102,8 @@ class _Index:
             return False
         rivals = [other for other in self._claims_of[claim["identity"]] if _overlap(other, verdict)]
         decided = verdict["proposed_text"]
-        if any(normalise(other["text"]) == normalise(decided) for other in rivals):
-            return False
+        if still_found := [other for other in rivals if normalise(other["text"]) == normalise(decided)]:
+            return claim in still_found  # Whatever its type and scope have become.
         nearest = max(rivals, key=lambda other: (self._near[decided].get(other["text"], 0), other["id"]))
         return claim is nearest or claim["text"] in self._near[decided]
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Event, Frozen, digest
-from memory_assets.sources.jsonl import _event, _fields
+from memory_assets.sources.jsonl import read_event
 from memory_assets.sources.redaction import redact_text
 from memory_assets.stages.events import append_events
 from memory_assets.stages.inbox import settle
@@ -49,7 +49,7 @@ def add_events(store: Store, records: Sequence[object]) -> Receipt:
 def _parse(record: object) -> Event:
     if not isinstance(record, dict):
         raise InvalidInputError("The record is not a JSON object.", 'Give it "text" and "ts".')
-    event = _event(_fields(record), 0)
+    event = read_event(record, 0)
     # The intake redacts the text. A program can put a credential into any other field too.
     labels = {name: getattr(event, name) for name in ("external_id", "thread_id", "author", "cwd")}
     redacted = {name: value and redact_text(value.encode(errors="replace").decode()) for name, value in labels.items()}
@@ -80,7 +80,7 @@ def _store(store: Store, events: Sequence[Event]) -> int:
 
 def _register_source(store: Store, db: Session) -> None:
     """A source needs a path that a sync can list, so this one has a folder, which stays empty."""
-    folder = store.home.path / "posted"
+    folder = store.home.posted
     folder.mkdir(exist_ok=True)
     before = next((source for source in registry.sources(db) if source.id == SOURCE_ID), None)
     fresh = Source(id=SOURCE_ID, kind="jsonl", path=str(folder), added_at=datetime.now(UTC))

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from memory_assets.extraction.local import PRECISION_AT_THRESHOLD
+from memory_assets.models import normalise
 from memory_assets.review.conflicts import find_replacements
 from memory_assets.review.decisions import approve_by_policy
 from memory_assets.review.folding import Group, fold
@@ -55,7 +56,7 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
         replacements = find_replacements(store, leaders, memories, near)
         replacements |= {group.id: group.claims[0]["replaces"] for group in groups if group.claims[0]["replaces"]}
         known = already_known(store, leaders)
-        rejected = {text for v in verdicts if v["status"] == "rejected" for text in v["wordings"]}
+        rejected = {normalise(text) for v in verdicts if v["status"] == "rejected" for text in v["wordings"]}
         settings = store.settings.review
         rulings = {
             id_: rule_on(
@@ -63,7 +64,7 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
                 settings,
                 local_precision=PRECISION_AT_THRESHOLD,
                 replaces=bool(replacements.get(id_)),
-                corrects_rejected=not rejected.isdisjoint(near[claim["text"]]),
+                corrects_rejected=not rejected.isdisjoint(map(normalise, (claim["text"], *near[claim["text"]]))),
             )
             for id_, claim in leaders.items()
         }

@@ -58,10 +58,11 @@ _SYNONYMS = {
     )
     for word in group
 }
+_LINKS = frozenset({"from", "to", "in", "for", "on", "at", "with", "by"})
 _VERBS = frozenset({"prefer", "use", "work", "live"})
 _FRAME = re.compile(
     r"\b(?:brother|sister|son|daughter|mother|mum|mom|father|dad|wife|husband|partner|(?:girl|boy)?friend|boss|manager"
-    r"|colleague|parents|kids?|uncle|aunt|cousin|used(?= to)|formerly|previously|before|after)\b"
+    r"|colleague|parents|kids?|uncle|aunt|cousin|used(?= to)|was|were|formerly|previously|before|after)\b"
 )
 _LIGHT = frozenset({"prefer", "use", "work", "repo", "add"})
 
@@ -75,6 +76,8 @@ class Wording:
     negated: bool
     frame: frozenset[str]
     """Whom it is about, if not the owner, and when it holds."""
+    order: tuple[str, ...]
+    """The words in order, with the prepositions between them."""
     items: int
     """How many things it joins with "and" or "or"."""
     chosen: frozenset[str]
@@ -102,7 +105,8 @@ def wording(text: str) -> Wording:
         words=_stems(plain),
         names=_stems(normalise(" ".join(names))),
         negated=bool(_NEGATION.search(before)),
-        frame=_stems(" ".join(_FRAME.findall(plain))),
+        frame=frozenset(map(_stem, _FRAME.findall(plain))),
+        order=tuple(_stem(word) for word in plain.split() if word in _LINKS or word not in _FILLER),
         items=len(re.findall(r"\b(?:and|or|but)\b", before)),
         chosen=_stems(before) - _LIGHT,
         passed_over=_stems(after) - _LIGHT,
@@ -114,7 +118,7 @@ def restates(text: str, other: str, similarity: float) -> bool:
     a, b = wording(text), wording(other)
     if similarity < NEAR or opposes(text, other) or (a.negated, a.frame) != (b.negated, b.frame):
         return False
-    if a.verbs and b.verbs and a.verbs.isdisjoint(b.verbs):
+    if (a.verbs and b.verbs and a.verbs.isdisjoint(b.verbs)) or _is_transposed(a.order, b.order):
         return False
     # "Use pnpm" and "use pnpm, not npm" ask for the same.
     only_a, only_b = (
@@ -139,6 +143,14 @@ def opposes(text: str, other: str) -> bool:
     if (a.chosen - b.chosen) & b.passed_over or (b.chosen - a.chosen) & a.passed_over:
         return a.negated == b.negated
     return a.negated != b.negated and bool(a.chosen) and a.chosen == b.chosen
+
+
+def _is_transposed(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """Whether words trade places across prepositions that stay put, as in "from Leeds to York" and back."""
+    if a == b or sorted(a) != sorted(b):
+        return False
+    moved = [position for position, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]
+    return _LINKS.isdisjoint(a[position] for position in moved) and not _LINKS.isdisjoint(a[moved[0] : moved[-1]])
 
 
 def _stems(plain: str) -> frozenset[str]:

@@ -28,7 +28,7 @@ def _read(member: Member) -> Iterator[Record]:
             yield record
             continue
         try:
-            event = _event(_fields(record.value), record.line)
+            event = read_event(record.value, record.line)
         except InvalidInputError as error:
             yield problem(error, record.line)
             continue
@@ -44,7 +44,8 @@ def _fields(record: Object) -> Object:
     return {as_keyword(key): value for key, value in record.items() if value is not None}
 
 
-def _event(fields: Object, line: int) -> Event:
+def read_event(record: Object, line: int) -> Event:
+    fields = _fields(record)
     if not isinstance(fields.get("text"), str):
         raise InvalidInputError('The record has no "text" string.', 'Give every record "text" and "ts".')
     if "ts" not in fields:

@@ -122,6 +122,8 @@ _RULES = (
     _rule("key token secret", rf"""(?i){_KEY}(?:{_ASSIGNED}|{_SAID})["'`]?([^\s"'`,;&]{{8,}})""", _is_key),
 )
 
+_ANY_HINT = re.compile("|".join(sorted({re.escape(hint) for rule in _RULES for hint in rule.hints})))
+
 
 def redact_text(text: str) -> str:
     """The text with `[REDACTED]` in place of each credential."""
@@ -155,6 +157,8 @@ def _redact_value(value: Any) -> Any:
 def _secrets(text: str) -> list[tuple[int, int]]:
     """The ranges to remove, in order and apart."""
     lowered = text.lower()
+    if not _ANY_HINT.search(lowered):
+        return []
     found = sorted(
         match.span(group)
         for rule in _RULES

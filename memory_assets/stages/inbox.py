@@ -12,7 +12,7 @@ def settle(db: Session, vanished: list[tuple[str, str]], today: date) -> int:
     last = db.value("select max(seq) from inbox")
     gone = ["".join(file) for file in vanished]
     db.execute("delete from inbox where seq not in (select min(seq) from inbox group by id)")
-    touched = _follow_moves(db) + _follow_renames(db, gone) + _update_turns(db) + _retire_notes(db, gone)
+    touched = _follow_moves(db) + _follow_renames(db, gone) + _update_turns(db) + _retire(db, vanished)
     _drop_known(db)
     _date_rows(db, settled, today)
     db.execute(
@@ -91,20 +91,18 @@ def _update_turns(db: Session) -> list[str]:
     )
 
 
-def _retire_notes(db: Session, gone: list[str]) -> list[str]:
-    """A deleted note has no current version. A deleted transcript changes nothing: agents expire their own."""
-    if not gone:
+def _retire(db: Session, vanished: list[tuple[str, str]]) -> list[str]:
+    """A deleted note, or anything in a file now excluded, has no current version.
+
+    A deleted transcript changes nothing: agents expire their own.
+    """
+    if not vanished:
         return []
-    db.execute(
-        "delete from inbox where document is not null and source_id || path in (select unnest($gone))",
-        gone=gone,
-    )
-    return db.column(
-        """update locations set is_head = false
-           where is_head and document is not null and source_id || path in (select unnest($gone))
-           returning event_id""",
-        gone=gone,
-    )
+    retired = """source_id || path in (select unnest($gone))
+                 and (document is not null or path in (select unnest($excluded::text[])))"""
+    files = {"gone": ["".join(file) for file in vanished], "excluded": [p for _, p in vanished if Path(p).exists()]}
+    db.execute(f"delete from inbox where {retired}", **files)
+    return db.column(f"update locations set is_head = false where is_head and {retired} returning event_id", **files)
 
 
 def _drop_known(db: Session) -> None:

@@ -88,7 +88,7 @@ def batches_by_size(store: Store, days: Sequence[date]) -> Iterator[list[date]]:
 
 def event_rows(store: Store, days: list[date]) -> pl.DataFrame:
     with store.read() as db:
-        events = db.connection.sql(_EVENTS, params={"first_day": keys.FIRST_DAY, "days": days}).pl()
+        events = db.frame(_EVENTS, first_day=keys.FIRST_DAY, days=days)
     return _rows(_in_passages(events.unique("id", keep="first", maintain_order=True)))
 
 
@@ -97,9 +97,7 @@ def claim_rows(store: Store, shelf: int) -> pl.DataFrame:
     kind, claims = ("memory", _MEMORIES) if shelf == keys.MEMORY_SHELF else ("facet", _FACETS)
     zone = store.zone.key
     with store.read() as db:
-        found = db.connection.sql(
-            _CLAIMS.format(claims=claims), params={"shelf": shelf, "kind": kind, "zone": zone}
-        ).pl()
+        found = db.frame(_CLAIMS.format(claims=claims), shelf=shelf, kind=kind, zone=zone)
     return _rows(found.with_columns(part=0))
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from pathlib import Path
 
+from memory_assets.config import absolute
 from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.models import Frozen, digest
 from memory_assets.store import dirty
@@ -38,7 +38,7 @@ def find_source(db: Session, typed: str, *, removed_too: bool = False) -> Source
         """select * from sources where (removed_at is null or $removed_too) and $typed <> ''
            and (kind = $typed or path = $path or starts_with(id, $typed))""",
         typed=typed,
-        path=str(Path(typed).expanduser().resolve()),
+        path=str(absolute(typed)),
         removed_too=removed_too,
     )
     if not rows:

@@ -41,7 +41,7 @@ class Session:
         return next(iter(self.column(sql, **parameters)), None)
 
     def frame(self, sql: str, /, **parameters: object) -> "pl.DataFrame":
-        return self.execute(sql, **parameters).pl()
+        return self.connection.sql(sql, params=parameters or None).pl()
 
     def insert(self, table: str, rows: Iterable[Mapping[str, object]]) -> None:
         """Append rows that all have the same keys.
@@ -58,13 +58,6 @@ class Session:
             f"insert into {table} by name select r.* from (select unnest(from_json_strict($rows, '{shape}')) as r)",
             rows=orjson.dumps(batch, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode(),
         )
-
-    def insert_frame(self, table: str, frame: "pl.DataFrame") -> None:
-        self.connection.register("incoming_frame", frame.to_arrow())
-        try:
-            self.execute(f"insert into {table} by name select * from incoming_frame")
-        finally:
-            self.connection.unregister("incoming_frame")
 
     def get_meta(self, key: str) -> str | None:
         value: str | None = self.value("select value from meta where key = $key", key=key)

@@ -79,12 +79,11 @@ class Tombstones:
 def _marks(event: Row, pattern: re.Pattern[str] | None) -> Iterator[tuple[str, ...]]:
     """A matching passage is refused anywhere. The others only in their own note or message: "Thanks" is no secret."""
     home, text = _home(event), event["text"]
-    yield "event", event["id"]
     if event["whole"]:
         yield "identity", event["identity"]
-    if event["document"]:
-        yield "document", text
-    elif not pattern:
+    if not (event["document"] and event["survivors"]):
+        yield ("document", text) if event["document"] else ("event", event["id"])
+    if not event["document"] and not pattern:
         return
     yield "home", home
     kept = {normalise(match[0]) for survivor in event["survivors"] for match in _passages(survivor)}

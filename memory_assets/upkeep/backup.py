@@ -4,12 +4,14 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from memory_assets.config import Home
 from memory_assets.errors import ConflictError, InvalidInputError, StoreError
-from memory_assets.store import Store, dirty
+from memory_assets.review.posted import SOURCE_ID as POSTED
+from memory_assets.store import Row, Store, dirty
 from memory_assets.store.copying import copy_database, swap_in
 from memory_assets.store.database import database_lock
 from memory_assets.store.files import replacing
@@ -18,7 +20,8 @@ from memory_assets.store.locks import file_lock
 
 def back_up(store: Store, target: Path) -> None:
     home = store.home
-    with tempfile.TemporaryDirectory(dir=home.cache) as scratch:
+    home.scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home.scratch) as scratch:
         snapshot = Path(scratch) / home.database.name
         with store.file_access(shared=True):
             copy_database(store, snapshot)
@@ -37,15 +40,20 @@ def restore(home: Home, source: Path, *, replace: bool) -> None:
     if not replace and _holds_data(home):
         raise ConflictError(
             f"{home.path} is not empty.",
-            "Restore into another --home, or pass --replace; the present database is then kept under backups/.",
+            "Restore into another --home, or pass --replace: the present database is then kept under backups/,"
+            " and anything purged since the backup comes back.",
         )
     home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for folder in (home.cache, home.locks):
-        folder.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home.cache) as scratch:
+    for folder in (home.scratch, home.locks, home.posted):
+        folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home.scratch) as scratch:
         unpacked = Home(Path(scratch))
         _unpack(source, unpacked)
         with Store(unpacked).write() as db:  # This refuses a newer format and migrates an older one.
+            for table, rows in _sent_elsewhere(home).items():
+                db.execute(f"delete from {table}")
+                db.execute(f"insert into {table} by name select r.* from (select unnest($rows) as r)", rows=rows)
+            db.execute("update sources set path = $path where id = $id", path=str(home.posted), id=POSTED)
             dirty.mark_history(db, "daily_summaries")
             dirty.mark(db, "memory_queue")
         with file_lock(home.locks / "sync.lock"), database_lock(home, shared=False):
@@ -68,6 +76,16 @@ def _holds_data(home: Home) -> bool:
             return bool(db.value("select (select count(*) from sources) + (select count(*) from event_log)"))
     except StoreError:
         return True
+
+
+def _sent_elsewhere(home: Home) -> dict[str, list[Row]]:
+    """What the bridges and agents hold now is not what they held then, so the present records of it stay."""
+    with suppress(StoreError):
+        if home.database.exists():
+            with Store(home).read() as db:
+                tables = {table: db.rows(f"select * from {table}") for table in ("bridge_entries", "connections")}
+            return {table: rows for table, rows in tables.items() if rows}
+    return {}
 
 
 def _unpack(source: Path, into: Home) -> None:

@@ -2,19 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
 import orjson
 
 from memory_assets.errors import InvalidInputError
-from memory_assets.models import Frozen, digest
-from memory_assets.review.similarity import neighbours
-from memory_assets.review.wording import restates
+from memory_assets.models import Frozen
+from memory_assets.review.similarity import Neighbours, neighbours
 from memory_assets.store import Row, Session, Store, dirty
 from memory_assets.store.files import replacing
 from memory_assets.store.tombstones import Tombstones
+from memory_assets.upkeep.reconciling import reconcile
 
 FORMAT = 1
 
@@ -96,7 +95,7 @@ def _validate(records: dict[str, list[Row]]) -> None:
             raise ValueError(f"decision {row['id']} has an impossible action, scope or candidate")
 
 
-def _merge(db: Session, records: dict[str, list[Row]], near: dict[str, dict[str, float]]) -> Imported:
+def _merge(db: Session, records: dict[str, list[Row]], near: Neighbours) -> Imported:
     refused = _add_events(db, records["event"])
     scopes = _add_workspaces(db, records["workspace"])
     handles = set(db.column("select handle from identities"))
@@ -111,16 +110,18 @@ def _merge(db: Session, records: dict[str, list[Row]], near: dict[str, dict[str,
     ours = db.rows(_EXPORTED["decision"])
     known = {row["id"] for row in ours}
     new = [row for row in theirs if row["id"] not in known]
-    reopenings = {row["id"]: row for row in _disagreements(ours, theirs, near) if row["id"] not in known}
+    settlements = {row["id"]: row for row in reconcile(ours, theirs, near) if row["id"] not in known}
     now = db.value("select now()")
-    for row in (*new, *(row | {"decided_at": now} for row in reopenings.values())):
+    for row in (*new, *(row | {"decided_at": now} for row in settlements.values())):
         db.insert("decisions", [row])  # Singly, so that `seq` keeps their order.
     if new:
+        # A bare `undo` must not take back what was decided on the other machine.
+        db.set_meta("imported", str(db.value("select max(seq) from decisions")))
         dirty.mark(db, "memory_queue")
     return Imported(
         decisions=len(new),
         already_here=len(theirs) - len(new),
-        reopened=len(reopenings),
+        reopened=sum(row["action"] == "reopen" for row in settlements.values()),
         purged=len(records["decision"]) - len(theirs),
     )
 
@@ -152,44 +153,3 @@ def _add_workspaces(db: Session, workspaces: list[Row]) -> dict[str, str]:
     names = db.pairs("select key, name from workspaces")
     db.insert("workspaces", (w for w in workspaces if w["key"] not in names and w["name"] not in names.values()))
     return {f"workspace:{w['name']}": f"workspace:{names.get(w['key'], w['name'])}" for w in workspaces}
-
-
-def _disagreements(ours: list[Row], theirs: list[Row], near: dict[str, dict[str, float]]) -> Iterator[Row]:
-    """A reopening for each claim that the homes decided differently, each unaware of the other.
-
-    Its id comes from the two decisions, so both homes make the same one.
-    """
-    here, there = _news(ours, theirs), _news(theirs, ours)
-    by_text = defaultdict(list)
-    for row in here.values():
-        by_text[row["proposed_text"]].append(row)
-    for other in there.values():
-        text = other["proposed_text"]
-        alike = [text, *(close for close, cosine in near[text].items() if restates(text, close, cosine))]
-        rivals = [
-            row
-            for close in alike
-            for row in by_text[close]
-            if row["proposed_scope"] == other["proposed_scope"] and bool(_stance(row)) != bool(_stance(other))
-        ]
-        if (same := here.get(other["candidate_id"])) and _stance(same) != _stance(other):
-            rivals.append(same)
-        for row in rivals:
-            first, second = sorted((row, other), key=lambda decision: decision["id"])
-            # Of two ids for one claim, only the approved one needs to come back.
-            subject = first if _stance(first) else second
-            id_ = digest(first["id"], second["id"])
-            stamp = {"id": id_, "batch_id": id_, "actor": "import", "action": "reopen", "link_id": subject["id"]}
-            yield subject | stamp | {"rule": "two homes decided differently", "replaces": []}
-
-
-def _news(decisions: list[Row], known: list[Row]) -> dict[str, Row]:
-    """Each candidate's latest live decision, where the other home has not seen it."""
-    undone = {row["link_id"] for row in decisions if row["action"] == "undo"}
-    latest = {row["candidate_id"]: row for row in decisions if row["action"] != "undo" and row["id"] not in undone}
-    seen = {row["id"] for row in known}
-    return {id_: row for id_, row in latest.items() if row["id"] not in seen and row["action"] != "reopen"}
-
-
-def _stance(decision: Row) -> tuple[str, ...]:
-    return (decision["text"], decision["scope"]) if decision["action"] in ("approve", "correct") else ()

@@ -47,8 +47,10 @@ def erase(db: Session, plan: PurgePlan) -> None:
     db.execute(f"delete from analysis_runs where id in ({_TAINTED_RUNS})", pattern=plan.pattern)
     for table, column in (("event_log", "id"), ("inbox", "id"), ("locations", "event_id")):
         db.execute(f"delete from {table} where {column} in {_ERASED}")
-    for table in ("identities", "workspaces", "problems"):
-        db.execute(f"delete from {table} t where regexp_matches(t::text, $pattern)", pattern=plan.pattern)
+    for table, columns in (("identities", "handle, name"), ("workspaces", "key, name")):
+        db.execute(
+            f"delete from {table} where regexp_matches(concat_ws(' ', {columns}), $pattern)", pattern=plan.pattern
+        )
     _erase_caches(db, days)
     dirty.mark(db, "raw_events", days)
     dirty.mark(db, "memory_queue")
@@ -78,7 +80,7 @@ def finish(store: Store) -> None:
         # A vector gives its text away, and the cache does not know whose each is. The index keeps its own.
         for file in home.cache.glob(f"{vector_cache_file(home).name}*"):
             file.unlink()
-        for folder in (home.backups, home.cache / "shards", home.cache / "spill"):
+        for folder in (home.backups, home.cache / "shards", home.cache / "spill", home.scratch):
             shutil.rmtree(folder, ignore_errors=True)
         rewrite_database(store)
         with store.write() as db:
@@ -87,7 +89,8 @@ def finish(store: Store) -> None:
 
 _TAINTED_RUNS = f"""
     select id from (select id, unnest(event_ids) as event_id from analysis_runs) where event_id in {_ERASED}
-    union select id from analysis_runs where regexp_matches(result::text, $pattern)"""
+    union select id from analysis_runs
+    where regexp_matches(regexp_replace(result::text, '"[a-z_]+":', '', 'g'), $pattern)"""
 
 
 def _days_to_redo(db: Session, plan: PurgePlan) -> list[date]:
@@ -116,16 +119,16 @@ def _bury(db: Session, plan: PurgePlan) -> None:
             from {STORED_EVENTS} e where id in {_ERASED} and source_id is not null""",
         pattern=plan.pattern,
     )
-    # A file whose very name matches cannot be noted as read, so it is never listed again.
-    files = db.column(
-        """delete from source_files f using sources s
-           where s.id = f.source_id and regexp_matches(f.path[length(s.path) + 1:], $pattern) returning f.path""",
-        pattern=plan.pattern,
-    )
-    Tombstones(db).bury(db, events, re.compile(plan.pattern) if plan.pattern else None, files)
+    Tombstones(db).bury(db, events, re.compile(plan.pattern) if plan.pattern else None, plan.hidden_files)
+    # A note with a version that stays is read again, for the passages that the two have in common.
+    unread = plan.hidden_files + [event["path"] for event in events if event["document"] and event["survivors"]]
+    for table in ("source_files", "problems"):
+        db.execute(f"delete from {table} where path in (select unnest($paths::text[]))", paths=unread)
 
 
 def _erase_decisions(db: Session, plan: PurgePlan) -> None:
+    for decision_id, event_id in plan.other_evidence.items():
+        db.execute("update decisions set event_id = $event_id where id = $id", id=decision_id, event_id=event_id)
     # A memory that an erased one had replaced must not quietly come back as true.
     replaced = db.column(
         """select candidate_id from stg_verdicts
@@ -139,7 +142,7 @@ def _erase_decisions(db: Session, plan: PurgePlan) -> None:
     db.execute(
         f"""delete from proposals where event_id in {_ERASED}
                 or (origin = 'synthesis' and list_has_any(replaces, $ids::text[]))
-                or regexp_matches(concat_ws(' ', text, reasoning, scope), $pattern)""",
+                or regexp_matches(concat_ws(' ', text, split_part(scope, ':', 2)), $pattern)""",
         ids=plan.candidate_ids,
         pattern=plan.pattern,
     )

@@ -1,6 +1,7 @@
 """What a purge would erase: the chosen events, and all that came from them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from memory_assets.errors import InvalidInputError, NotFoundError
@@ -10,12 +11,22 @@ SHORTEST_MATCH = 3
 
 # Events wait in the inbox until their day is appended, and are no less stored there.
 STORED_EVENTS = """(
-    select * exclude (event_id, is_head, seq_1) from (
-        select * from event_log e join locations l on l.event_id = e.id)
-    union all by name select * from inbox)"""
-ABOUT_EVENT = (
-    "concat_ws(' ', title, author, author_name, thread_id, external_id, document, cwd, workspace_key, turn, meta)"
-)
+    select stored.*, stored.path[length(s.path) + 1:] as relative_path
+    from (select e.*, l.identity, l.source_id, l.path, l.line, l.document
+          from event_log e join locations l on l.event_id = e.id
+          union all by name select * from inbox) stored
+    left join sources s on s.id = stored.source_id)"""
+
+# All that an event says beside its text, without the words that this product itself puts there.
+ABOUT_EVENT = """concat_ws(
+    ' ', title, author_name, document, cwd, workspace_key, relative_path,
+    case when source = 'proposal' then path end,
+    case when author not in ('owner', 'user', 'assistant') then author end,
+    case when source_id is not null then thread_id || ' ' || external_id end,
+    turn ->> 'branch', turn ->> '$.files[*].path', regexp_replace(meta::text, '"\\w+":', '', 'g'))"""
+
+_SPACE = "[\\s\u00a0\u2000-\u200b\u202f\u3000]+"
+_ERASED = "in (select unnest($events::text[]))"
 
 
 @dataclass(frozen=True)
@@ -25,27 +36,36 @@ class PurgePlan:
     event_ids: list[str]
     candidate_ids: list[str]
     """Those with decisions. Their whole history goes, typed corrections included."""
+    other_evidence: dict[str, str]
+    """For decisions that stay although their event goes: a surviving event with the same quote."""
+    hidden_files: list[str]
+    """Source files whose very name matches. They cannot be noted as read, so they are never read again."""
+
+    def __bool__(self) -> bool:
+        return bool(self.event_ids or self.candidate_ids or self.hidden_files)
 
 
-def plan_purge(db: Session, matching: str | None, event: str | None, source: str | None) -> PurgePlan:
-    if [matching, event, source].count(None) != 2:
+def plan_purge(db: Session, matching: str | None, event: str | None, source_id: str | None) -> PurgePlan:
+    if [matching, event, source_id].count(None) != 2:
         raise InvalidInputError("Say what to erase in one way.", "Give one of --matching, --event and --source.")
     pattern = None if matching is None else _pattern(matching)
     if pattern:
-        events = db.column(
-            f"""select id from {STORED_EVENTS}
-                where regexp_matches(text, $pattern) or regexp_matches({ABOUT_EVENT}, $pattern)""",
-            pattern=pattern,
-        )
+        condition = f"regexp_matches(text, $pattern) or regexp_matches({ABOUT_EVENT}, $pattern)"
+        events = db.column(f"select id from {STORED_EVENTS} where {condition}", pattern=pattern)
+    elif event is not None:
+        events = _versions_of(db, event)
     else:
-        events = _versions_of(db, event) if event is not None else _events_of(db, source or "")
+        events = db.column(f"select id from {STORED_EVENTS} where source_id = $id", id=source_id)
+    other_evidence = _other_evidence(db, events)
     candidates = _with_syntheses(
         db,
         db.column(
-            """select distinct candidate_id from decisions
-               where event_id in (select unnest($events::text[])) or typed_event_id in (select unnest($events::text[]))
-                   or regexp_matches(concat_ws(' ', text, proposed_text, quote, scope, proposed_scope), $pattern)""",
+            f"""select distinct candidate_id from decisions
+                where (event_id {_ERASED} and id not in (select unnest($spared::text[]))) or typed_event_id {_ERASED}
+                    or regexp_matches(concat_ws(' ', text, proposed_text, quote,
+                        split_part(scope, ':', 2), split_part(proposed_scope, ':', 2)), $pattern)""",
             events=events,
+            spared=list(other_evidence),
             pattern=pattern,
         ),
     )
@@ -54,15 +74,21 @@ def plan_purge(db: Session, matching: str | None, event: str | None, source: str
            except select typed_event_id from decisions where candidate_id not in (select unnest($ids::text[]))""",
         ids=candidates,
     )
-    return PurgePlan(pattern, sorted({*events, *typed} - {None}), sorted(candidates))
+    hidden_files = db.column(
+        """select f.path from source_files f join sources s on s.id = f.source_id
+           where regexp_matches(f.path[length(s.path) + 1:], $pattern) order by 1""",
+        pattern=pattern,
+    )
+    return PurgePlan(pattern, sorted({*events, *typed} - {None}), sorted(candidates), other_evidence, hidden_files)
 
 
 def _pattern(matching: str) -> str:
+    """Spelled so that DuckDB and Python read it alike."""
     if len(matching.strip()) < SHORTEST_MATCH:
         raise InvalidInputError(f"{matching!r} would match almost everything.", "Give at least three characters.")
-    # Spelled so that DuckDB and Python read it alike.
-    words = (re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word) for word in matching.split())
-    return "(?i)" + r"\s+".join(words)
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", matching)
+    forms = {unicodedata.normalize("NFC", escaped), unicodedata.normalize("NFD", escaped)}
+    return "(?i)" + "|".join(_SPACE.join(form.split()) for form in sorted(forms))
 
 
 def _versions_of(db: Session, event: str) -> list[str]:
@@ -75,15 +101,27 @@ def _versions_of(db: Session, event: str) -> list[str]:
     return db.column(f"select id from {STORED_EVENTS} where identity = $identity", identity=identities[0])
 
 
-def _events_of(db: Session, source_id: str) -> list[str]:
-    return db.column(f"select id from {STORED_EVENTS} where source_id = $id", id=source_id)
+def _other_evidence(db: Session, events: list[str]) -> dict[str, str]:
+    """A review is not undone while the same words stand in another version of the note, or in other evidence."""
+    return db.pairs(
+        f"""select d.id, arg_max(e.id, e.seq)
+            from decisions d
+            join (select candidate_id, event_id from evidence
+                  union select d.candidate_id, version.event_id from decisions d
+                  join locations cited on cited.event_id = d.event_id
+                  join locations version on version.identity = cited.identity) other using (candidate_id)
+            join event_log e on e.id = other.event_id
+            where d.event_id {_ERASED} and e.id not {_ERASED} and contains(e.text, d.quote)
+            group by d.id""",
+        events=events,
+    )
 
 
 def _with_syntheses(db: Session, candidates: list[str]) -> list[str]:
     """Add the general statements that were made from these memories, and those made from them in turn."""
     while more := db.column(
         """select distinct candidate_id from decisions
-           where origin = 'synthesis' and list_has_any(replaces, $ids::text[])
+           where origin in ('synthesis', 'removal') and list_has_any(replaces, $ids::text[])
                and not list_contains($ids::text[], candidate_id)""",
         ids=candidates,
     ):

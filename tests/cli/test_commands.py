@@ -63,7 +63,7 @@ def test_json_is_all_that_is_printed(home, unpublished):
     assert home.cli("--json", "approve", row["id"][:6]).rows[0]["action"] == "approve"
     assert [r["text"] for r in home.cli("show", "--json").rows] == [LEEDS]
     assert home.cli("why", row["id"], "--json").rows[0]["evidence"][0]["quote"] == LEEDS
-    assert home.cli("sql", "select 1.5 as n, [1] as l", "--json").rows == [{"n": 1.5, "l": [1]}]
+    assert home.cli("sql", "select 1.5 as n, [1::hugeint << 99] as l", "--json").rows == [{"n": 1.5, "l": [2**99]}]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,8 @@ def test_json_is_all_that_is_printed(home, unpublished):
         (["add", "claude-code", bundled("data/example/vault")], "looks like obsidian"),
         (["approve", "abc123"], "No candidate or memory has the id"),
         (["why", "%"], "No candidate or memory has the id"),
+        (["remove", "~nobody-at-all"], "no source"),
+        (["sql", "select '\udcff'"], "not valid UTF-8"),
         (["remove", "nothing"], "no source"),
         (["sync", "--from", "soon"], "not a day"),
         (["sync", "--from", "2026-02-02", "--to", "2026-01-01"], "after the last"),

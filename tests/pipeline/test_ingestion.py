@@ -225,3 +225,16 @@ def test_the_sample_transcripts_have_the_expected_owner_messages(home, samples):
         "select count(*) from events where role = 'owner' and meta ->> 'extra' is null group by source order by source"
     )
     assert home.column(counts) == [89, 47]
+
+
+def test_a_file_excluded_later_leaves_the_queue_until_it_is_included_again(home):
+    (home.folder / "logs").mkdir()
+    (home.folder / "logs/a.jsonl").write_text(
+        '{"ts": "2026-03-10T09:00:00Z", "role": "owner", "text": "I live in Leeds."}\n'
+    )
+    queues = []
+    for exclude in ([], ["a.*"], []):
+        home.memory.add("jsonl", home.folder / "logs", exclude=exclude)
+        home.run_stages()
+        queues.append(len(home.pending()))
+    assert queues == [1, 0, 1]

@@ -188,3 +188,12 @@ def test_a_declined_promotion_hides_no_claim_and_can_still_be_approved(home):
     assert [card.scope for card in home.memory.queue()] == ["workspace:game"]
     home.memory.approve(promotion.id)
     assert [memory.scope for memory in home.memory.memories()] == ["user"]
+
+
+def test_a_rejected_claim_stays_rejected_when_its_proposed_scope_changes(home):
+    source = home.say(PNPM, workspace="/code/shop")
+    home.run_stages()
+    home.memory.reject(home.find("pnpm").id)
+    home.memory.add("jsonl", source.path, private=True)
+    home.run_stages()
+    assert home.pending() == []

@@ -51,6 +51,9 @@ def test_a_rewording_is_the_same_claim(a, b):
         ("My brother Tom is a nurse.", "My brother Tom is a doctor."),
         ("Lines are at most 100 characters.", "Lines are at most 120 characters."),
         ("Run the tests before committing.", "Run the tests after committing."),
+        ("I moved from Leeds to York.", "I moved from York to Leeds."),
+        ("I prefer tabs in Go and spaces in Python.", "I prefer spaces in Go and tabs in Python."),
+        ("I was a vegetarian.", "I am a vegetarian."),
         ("I use Rust.", "I like Rust."),
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_assets import Memory
-from memory_assets.errors import ConflictError, InvalidInputError
+from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
 from tests.homes import ScratchHome
 
 LEEDS, CATS, TOM = "I live in Leeds.", "I am allergic to cats.", "My brother Tom is a nurse."
@@ -120,3 +120,30 @@ def test_doctor_explains_a_source_that_fails(home):
     ran = home.cli("doctor")
     assert (ran.code, ran.out.count("FAIL")) == (1, 1)
     assert "The path is missing." in ran.out
+
+
+def test_two_wordings_become_one_memory_and_a_contradiction_is_put_to_the_owner(home, laptop):
+    for each, claims in ((home, (CATS, LEEDS)), (laptop, ("I have a cat allergy.", "I live in York."))):
+        for claim in claims:
+            each.memory.remember(claim)
+    carry(home, laptop)
+    carry(laptop, home)
+    assert texts(home) == texts(laptop)
+    assert len([text for text in texts(home) if "cat" in text]) == 1
+    assert [card.origin for card in home.memory.queue()] == ["conflict"]
+    with pytest.raises(NotFoundError):
+        laptop.memory.undo()
+
+
+def test_a_copy_is_not_written_into_the_home(home):
+    for write in (home.memory.backup, home.memory.export_decisions):
+        with pytest.raises(InvalidInputError, match="inside the home"):
+            write(home.path / "memory.duckdb")
+
+
+def test_a_restore_keeps_the_record_of_what_the_bridges_hold_now(home):
+    home.memory.backup(home.folder / "b.zip")
+    with home.store.write() as db:
+        db.execute("insert into bridge_entries values ('mem0', 't', 'm', ['r'], 'd', null)")
+    Memory.restore(home.folder / "b.zip", home.path, replace=True)
+    assert home.column("select remote_ids from bridge_entries") == [["r"]]

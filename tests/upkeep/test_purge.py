@@ -1,5 +1,6 @@
 import pytest
 
+from memory_assets.config import bundled
 from memory_assets.store import Store
 from memory_assets.upkeep import purge
 
@@ -75,12 +76,31 @@ def test_a_name_in_a_file_name_is_purged_too(home, quick):
 def test_purging_an_old_version_spares_the_current_one(home, quick):
     note = home.note("me.md", f"I live in Leeds.\n\n{SECRET}\n")
     home.run_stages()
+    home.memory.reject(home.find("Leeds").id)
     note.write_text("I live in Leeds.\n")
     home.run_stages()
     assert quick(matching=WORD).events == 1
     note.write_text("I live in Leeds.\n\nI am allergic to cats.\n")
     home.run_stages()
-    assert home.pending() == ["I am allergic to cats.", "I live in Leeds."]
+    assert (home.pending(), home.find("Leeds").status) == (["I am allergic to cats."], "rejected")
+
+
+def test_purging_the_newest_version_keeps_what_an_older_one_says_too(home, quick):
+    note = home.note("me.md", "I live in Leeds.\n")
+    home.run_stages()
+    note.write_text(f"I live in Leeds.\n\n{SECRET}\n")
+    home.run_stages()
+    quick(matching=WORD)
+    assert (home.pending(), rows_holding(home, WORD)) == (["I live in Leeds."], [])
+
+
+def test_the_products_own_words_match_nothing_and_a_miss_changes_nothing(home, quick):
+    home.memory.add("claude-code", bundled("data/example/claude-code"))
+    home.memory.remember("I live in Leeds.")
+    home.run_stages("raw_events")
+    (home.path / "backups").mkdir()
+    assert [quick(matching=word).erased for word in ("session", "user", "typed", "edited")] == [False] * 4
+    assert (home.path / "backups").exists()
 
 
 def test_by_event_and_by_source(home, quick):
@@ -96,9 +116,11 @@ def test_by_event_and_by_source(home, quick):
 
 
 def test_the_match_is_text_not_a_pattern(home):
-    home.say("it costs 5% (a.k.a. $x_y) o'clock", "it costs 5 or so")
+    home.say("it costs 5% (a.k.a. $x_y) o'clock", "it costs 5 or so", "Rene\u0301: 06\u00a012")
     home.run_stages("raw_events")
-    assert [home.memory.purge(matching=text).events for text in ("5%  (a.k.a. $x_y) O'", "it.*", "5% _")] == [1, 0, 0]
+    assert [
+        home.memory.purge(matching=text).events for text in ("5%  (a.k.a. $x_y) O'", "it.*", "5% _", "rené: 06 12")
+    ] == [1, 0, 0, 1]
 
 
 def test_what_a_purged_memory_had_replaced_returns_to_the_queue(home, quick):

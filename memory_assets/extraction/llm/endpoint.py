@@ -1,6 +1,5 @@
 """What both providers share: where requests go, which key goes with them, and what a failure means."""
 
-import ipaddress
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
+from memory_assets.config import is_loopback
 from memory_assets.extraction.errors import (
     ConfigurationError,
     ExtractionError,
@@ -22,15 +22,6 @@ TOOL_NAME = "record"
 TOOL_DESCRIPTION = "Record the answer."
 
 _PROTOCOL_HEADERS = ("host", "accept", "content-", "connection", "user-agent", "anthropic-version")
-
-
-def is_loopback(url: str | None) -> bool:
-    """No name is resolved: only `localhost` and loopback addresses count as this machine."""
-    try:
-        host = urlsplit(url or "").hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 @dataclass(frozen=True)

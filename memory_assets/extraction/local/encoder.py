@@ -73,7 +73,7 @@ def base_tensors() -> dict[str, Vectors]:
 
 def _fields(message: bytes, number: int) -> Iterator[Any]:
     """Four fields do not justify the `onnx` package; protobuf comes with onnxruntime."""
-    from google.protobuf import empty_pb2, unknown_fields  # type: ignore[import-untyped]
+    from google.protobuf import empty_pb2, unknown_fields
 
     fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(message))
     return (field.data for field in fields if field.field_number == number)

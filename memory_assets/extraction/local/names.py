@@ -160,7 +160,7 @@ def _listed(name: str) -> list[EntityKind]:
 def _lexicon(name: str) -> frozenset[str]:
     words = (Path(__file__).with_name("lexicon") / f"{name}.txt").read_text("utf-8").splitlines()
     if name == "places":
-        import pytz  # type: ignore[import-untyped]
+        import pytz
 
         words += [country.partition(" (")[0] for country in pytz.country_names.values()]
         cities = re.findall(r"(?:Africa|America|Asia|Australia|Europe)/(\w+) ", " ".join(pytz.common_timezones))

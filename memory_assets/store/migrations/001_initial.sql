@@ -16,6 +16,7 @@ create table sources (
     search_only boolean not null,
     private boolean,
     allow_remote boolean not null,
+    remote_chosen boolean not null default false,
     open_to_agents boolean not null,
     added_at timestamptz not null,
     removed_at timestamptz,
@@ -98,6 +99,30 @@ comment on table thread_chunks is 'cache: windows of one thread, session or note
 
 create table daily_chunks (id text not null, day date not null, event_ids text[] not null, channels text[] not null);
 comment on table daily_chunks is 'cache: one day across all channels';
+
+create table checkpoints (
+    event_id text not null,
+    day date not null,
+    ts timestamptz not null,
+    source text not null,
+    session_id text not null,
+    turn integer not null,
+    is_last boolean not null,
+    goal text not null,
+    summary text,
+    cwd text,
+    branch text,
+    commit_id text,
+    files struct(path text, action text, blob text, asked_at timestamptz, seen_at timestamptz)[] not null,
+    context_tokens bigint,
+    context_window bigint,
+    feedback text not null,
+    quality double not null,
+    goal_event_id text,
+    next_event_id text,
+    event_ids text[] not null
+);
+comment on table checkpoints is 'cache: the last reply of each turn of an agent session. `event_ids` are those it quotes';
 
 -- Extraction
 
@@ -249,6 +274,68 @@ create table decisions (
     said_at timestamptz not null
 );
 comment on table decisions is 'truth: append-only. `link_id` is the decision that this one corrects or undoes';
+
+-- The journal, the state of the rendered files, and "still true".
+
+create table daily_summaries (
+    day date not null,
+    summary text not null,
+    event_count integer not null,
+    event_ids text[] not null,
+    by_model boolean not null
+);
+comment on table daily_summaries is 'cache: what happened each day, unreviewed. `event_ids` are the events it draws on';
+
+create table weekly_summaries (
+    day date not null,
+    summary text not null,
+    event_count integer not null,
+    event_ids text[] not null,
+    by_model boolean not null
+);
+comment on table weekly_summaries is 'cache: what happened each week, unreviewed. `day` is its Monday';
+
+create table rendered_files (
+    path text not null,
+    scope text not null,
+    digest text not null,
+    lines struct(digest text, memory_id text)[] not null
+);
+comment on table rendered_files is 'truth: hashes of what each file under memory/ held, to tell a hand edit from our own';
+
+create table confirmations (memory_id text not null, confirmed_at timestamptz not null);
+comment on table confirmations is 'truth: each time that the owner said a memory is still true';
+
+-- Where memories have gone beyond the home. These tables hold ids, hashes and paths, never a memory's text.
+
+create table bridge_entries (
+    bridge text not null,
+    target text not null,
+    memory_id text not null,
+    remote_ids text[] not null,
+    digest text,
+    settles_at timestamptz
+);
+comment on table bridge_entries is 'truth: the id map of each bridge. No digest means that a call may have been cut short';
+
+create table bridge_log (
+    seq bigint not null default nextval('tick'),
+    time timestamptz not null default now(),
+    bridge text not null,
+    action text not null,
+    memory_id text not null,
+    outcome text not null
+);
+comment on table bridge_log is 'truth: each change that a bridge made, or had to leave for later';
+
+create table connections (
+    agent text not null,
+    project text,
+    home text not null,
+    edits json not null,
+    made_folders text[] not null
+);
+comment on table connections is 'truth: what `memory connect` put into each agent''s files, and how to take it out';
 
 -- Bookkeeping
 

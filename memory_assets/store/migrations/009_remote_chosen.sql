@@ -1,1 +1,0 @@
-alter table sources add column remote_chosen boolean default false;
