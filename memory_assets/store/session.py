@@ -41,7 +41,8 @@ class Session:
         return next(iter(self.column(sql, **parameters)), None)
 
     def frame(self, sql: str, /, **parameters: object) -> "pl.DataFrame":
-        return self.connection.sql(sql, params=parameters or None).pl()
+        frame: pl.DataFrame = self.connection.sql(sql, params=parameters or None).pl()
+        return frame
 
     def insert(self, table: str, rows: Iterable[Mapping[str, object]]) -> None:
         """Append rows that all have the same keys.

@@ -17,7 +17,7 @@ def reconcile(ours: list[Row], theirs: list[Row], near: Neighbours) -> Iterator[
     for pair in _on_one_claim(_news(ours, theirs), _news(theirs, ours), near):
         first, second = sorted(pair, key=lambda decision: (not _stance(decision), decision["id"]))
         id_ = digest(first["id"], second["id"])
-        row = first | {"id": id_, "batch_id": id_, "actor": "import", "link_id": first["id"], "replaces": []}
+        row: Row = first | {"id": id_, "batch_id": id_, "actor": "import", "link_id": first["id"], "replaces": []}
         same_id = first["candidate_id"] == second["candidate_id"]
         if not _stance(first) or (same_id and _stance(first) == _stance(second)):
             continue
