@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memory_assets.cli.context import open_memory, parse_day, wants_json
+from memory_assets.cli.context import open_memory, wants_json
 from memory_assets.cli.output import print_json, say, short_path, warn
 from memory_assets.errors import InvalidInputError
 
@@ -30,16 +30,19 @@ def search(
     source: Annotated[str | None, typer.Option(help="A source's kind or id.")] = None,
     scope: Annotated[str | None, typer.Option("--scope", "--workspace", help="A scope or workspace.")] = None,
     author: Annotated[str | None, typer.Option(help="Part of a name or handle, or `me`.")] = None,
-    since: Annotated[str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day.")] = None,
+    since: Annotated[
+        str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day, or a length such as 7d.")
+    ] = None,
     until: Annotated[str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day.")] = None,
 ) -> None:
     """Find memories, messages, notes and skills by their words and their meaning."""
     memory = open_memory(context)
     kinds = [name.strip() for names in kind or () for name in names.split(",")]
-    first, last = parse_day(since), parse_day(until)
     told: set[str] = set()
     for text in _queries(query):
-        result = memory.search(text, k, kinds=kinds, source=source, scope=scope, author=author, since=first, until=last)
+        result = memory.search(
+            text, k, kinds=kinds, source=source, scope=scope, author=author, since=since, until=until
+        )
         if wants_json(context):
             print_json([result])
         else:

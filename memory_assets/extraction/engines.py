@@ -16,6 +16,9 @@ class Engine(Protocol):
 
     def serves(self, kind: MemoryType) -> bool: ...
 
+    def reads_date(self, conversation: Conversation) -> bool:
+        """Whether the same words could give other claims on another day, as "until Friday" does."""
+
     def estimate(self, conversation: Conversation, types: Sequence[MemoryType]) -> int:
         """About how many tokens `propose` would send."""
 
@@ -36,6 +39,9 @@ class Classifier:
 
     def serves(self, kind: MemoryType) -> bool:
         return kind.chunk_kind == "thread" and (kind.name == ENTITY or kind.name in self._local.types)
+
+    def reads_date(self, conversation: Conversation) -> bool:
+        return self._local.reads_date(conversation)
 
     def estimate(self, conversation: Conversation, types: Sequence[MemoryType]) -> int:
         return 0

@@ -1,7 +1,7 @@
 """The library's front door."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -45,6 +45,8 @@ class MemoryExtractor:
         folder = Path(prompts).expanduser() if prompts else None
         if folder and not folder.is_dir():
             raise ConfigurationError(f"{folder} is not a folder of prompts.", "Check the path.")
+        if not isinstance(profile, str):
+            raise ConfigurationError("The profile is not a name.", "Pass its settings, or use `register_profile`.")
         self._default = profile
         self._frame = load_prompt(FRAME_PROMPT, folder).text
         self._types = load_types(folder)
@@ -57,18 +59,22 @@ class MemoryExtractor:
         self,
         name: str,
         prompt: str,
-        *,
         schema: type[BaseModel] | None = None,
         validator: Callable[[Claim], bool] | None = None,
+        *,
         category: Category = "fact",
     ) -> None:
         """Add a type, or replace one. A new type needs an LLM, since the local extractor reads no prompt."""
         self._types[name] = MemoryType(name, prompt, schema=schema, validator=validator, category=category)
 
-    def register_profile(self, name: str, profile: Profile | None = None, **settings: Any) -> None:
-        """Add or replace a profile. Unless it names another provider, it inherits the extractor's."""
-        same_service = settings.get("provider", self._base.provider) == self._base.provider
-        chosen = (profile or (self._base if same_service else Profile())).changed(**settings)
+    def register_profile(self, name: str, profile: Profile | Mapping[str, Any] | None = None, **settings: Any) -> None:
+        """Add or replace a profile. Unless it names another provider, it inherits the extractor's settings."""
+        if isinstance(profile, Profile):
+            chosen = profile.changed(**settings)
+        elif isinstance(profile, Mapping | None):
+            chosen = self._base.derived(**{**(profile or {}), **settings})
+        else:
+            raise ConfigurationError(f"The profile {name} is not a Profile or a dict.", "Pass its settings by name.")
         self._profiles[name] = (chosen, open_engine(chosen, self._frame))
 
     def extract(
@@ -91,7 +97,7 @@ class MemoryExtractor:
         """Extract from up to `batch_size` conversations at a time. One failure does not sink the rest."""
         recipe = self._recipe(workspace_id, overrides)
         with _pool(batch_size) as pool:
-            return BatchResult(tuple(pool.map(lambda each: _extract(recipe, each), conversations)))
+            return BatchResult(tuple(pool.map(lambda each: _extract(recipe, each), _listed(conversations))))
 
     async def extract_async(
         self,
@@ -116,7 +122,7 @@ class MemoryExtractor:
             asyncio.get_running_loop(),
         )
         try:
-            calls = [loop.run_in_executor(pool, _extract, recipe, each) for each in conversations]
+            calls = [loop.run_in_executor(pool, _extract, recipe, each) for each in _listed(conversations)]
             return BatchResult(tuple(await asyncio.gather(*calls)))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -162,6 +168,13 @@ def _pool(batch_size: int) -> ThreadPoolExecutor:
     if batch_size < 1:
         raise ConfigurationError(f"The batch size is {batch_size}.", "Use 1 or more.")
     return ThreadPoolExecutor(batch_size)
+
+
+def _listed(conversations: Iterable[ConversationLike]) -> Iterable[ConversationLike]:
+    """A string or a dict is iterable too, and each of its letters or keys would cost a call."""
+    if isinstance(conversations, str | bytes | Mapping | BaseModel) or not isinstance(conversations, Iterable):
+        raise ValidationError("The batch is not a list of conversations.", "Pass a list, or use `extract` for one.")
+    return conversations
 
 
 def _extract(recipe: Recipe, given: ConversationLike) -> ExtractionResult:

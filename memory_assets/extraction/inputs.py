@@ -1,5 +1,6 @@
 """Conversations as library users have them: our models, or the dicts of the OpenAI and Anthropic APIs."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ ConversationLike = Conversation | Mapping[str, Any] | Iterable[MessageLike] | st
 Shape = TypeVar("Shape", Message, Conversation)
 
 _ROLES = {"user": "owner", "human": "owner"} | dict.fromkeys(("system", "developer", "tool", "function"), "machine")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _SHAPE = 'Pass a list such as [{"role": "user", "content": "…"}].'
 
 
@@ -33,7 +35,7 @@ def as_messages(given: object, earlier: Iterable[Message] = ()) -> tuple[Message
     if not isinstance(listed, Iterable) or isinstance(listed, bytes):
         raise ValidationError("The conversation has no list of messages.", _SHAPE)
     ids = [message.id for message in earlier]
-    messages = tuple(_message(item, position) for position, item in enumerate(listed, len(ids) + 1))
+    messages = tuple(_encodable(_message(item, position)) for position, item in enumerate(listed, len(ids) + 1))
     if len({*ids, *(message.id for message in messages)}) < len(ids) + len(messages):
         raise ValidationError("Two messages have the same id.", "Give each its own, or give none an id.")
     return messages
@@ -51,6 +53,11 @@ def _message(given: object, position: int) -> Message:
     if "text" not in fields and ("content" in fields or "tool_calls" in fields):
         known["text"] = _text(fields.get("content"))
     return _checked(Message, known, f"Message {position}")
+
+
+def _encodable(message: Message) -> Message:
+    """JSON can hold half an emoji. One character takes its place, so that offsets stay true."""
+    return message.model_copy(update={"text": _LONE_SURROGATE.sub("\ufffd", message.text)})
 
 
 def _text(content: object) -> object:

@@ -52,7 +52,7 @@ class MemoryType:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
             raise ConfigurationError(f"{self.name!r} cannot name a type.", "Use a-z, digits and `_`.")
-        if not self.instructions.strip():
+        if not isinstance(self.instructions, str) or not self.instructions.strip():
             raise ConfigurationError(f"The type {self.name} has no prompt.", "Say what to extract.")
         for field, allowed in (("chunk_kind", get_args(ChunkKind)), ("category", get_args(Category))):
             if getattr(self, field) not in allowed:

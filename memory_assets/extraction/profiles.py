@@ -47,6 +47,14 @@ class Profile(Frozen):
             listed = "; ".join(f"{field}: {message}" for field, message in faults.items())
             raise ConfigurationError(f"The profile has a bad setting ({listed}).", "Correct it.") from None
 
+    def derived(self, **changes: Any) -> "Profile":
+        """Another provider inherits nothing, and another server no key."""
+        if changes.get("provider") not in (None, self.provider):
+            return Profile().changed(**changes)
+        if changes.get("base_url") not in (None, self.base_url):
+            return self.model_copy(update={"api_key": None, "api_key_env": None}).changed(**changes)
+        return self.changed(**changes)
+
 
 BUILT_IN_PROFILES: dict[str, dict[str, Any]] = {
     "personal_default": {},

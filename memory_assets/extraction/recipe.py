@@ -30,6 +30,11 @@ class Recipe:
             return error
         except UnavailableError as error:
             return LLMError(error.cause, error.remedy, transient=True)
+        except Exception as error:
+            # A strategy of someone's own may raise anything, and that must not sink a batch.
+            failure = ExtractionError(f"Extraction raised {type(error).__name__}.", "See this error's cause.")
+            failure.__cause__ = error
+            return failure
 
     def result(self, conversation_id: str, outcomes: Sequence[Outcome]) -> ExtractionResult:
         passes = [outcome for outcome in outcomes if isinstance(outcome, Findings)]

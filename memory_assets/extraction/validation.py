@@ -109,7 +109,9 @@ def _conforming(claim: Claim, kind: MemoryType) -> Claim:
         others = {key: value for key, value in claim.metadata.items() if value is not None}
         claim = claim.model_copy(update={"metadata": others | details})
     try:
-        accepted = not kind.validator or kind.validator(claim) is not False
+        # One that refuses by raising returns None.
+        verdict = kind.validator(claim) if kind.validator else None
+        accepted = verdict is None or bool(verdict)
     except Exception as error:
         raise ValidationError(f"The type's validator raised {type(error).__name__}.") from error
     if not accepted:

@@ -13,6 +13,7 @@ from memory_assets.extraction.errors import ConfigurationError, ExtractionError,
 from memory_assets.extraction.memory_types import ChunkKind, MemoryType
 from memory_assets.extraction.models import Findings, Usage
 from memory_assets.extraction.profiles import Profile
+from memory_assets.models import digest
 from memory_assets.stages.analysis_types import Prompts
 from memory_assets.stages.budget import Budget, is_remote
 from memory_assets.stages.passages import Passage, daily_passages, thread_passages
@@ -26,6 +27,13 @@ OUTAGE = 5
 REMEMBERED_FAILURES = 200
 LOCAL_BATCH = 100
 
+_Hopeless = UnavailableError | ConfigurationError | RateLimitError
+
+
+def should_halt(error: Exception, failures_in_a_row: int) -> bool:
+    """Whether an engine's other calls would fail too."""
+    return isinstance(error, _Hopeless) or failures_in_a_row >= OUTAGE
+
 
 @dataclass
 class Job:
@@ -33,6 +41,8 @@ class Job:
 
     passage: Passage
     engine: Engine
+    content: str
+    """A digest of all that the engine's answer depends on, but for the prompts."""
     run_ids: dict[str, str]
     missing: dict[str, MemoryType] = field(default_factory=dict)
     """The types that were asked for and have no result yet."""
@@ -55,7 +65,7 @@ class Page:
 
     def calls(self) -> list[Job]:
         """The jobs that need an engine. Of passages with the same content, one answers for all."""
-        return list({(job.passage.digest, job.engine): job for job in self.jobs if job.missing}.values())
+        return list({(job.content, job.engine): job for job in self.jobs if job.missing}.values())
 
 
 class Planner:
@@ -92,11 +102,12 @@ class Planner:
         jobs = []
         for passage in passages:
             engine = self._fallback if self.remote and not passage.allow_remote else self.engine
+            content = _content(passage, engine)
             ids = {
-                kind.name: run_id(passage.digest, kind.name, self.prompts.digests[kind.name], engine.model)
+                kind.name: run_id(content, kind.name, self.prompts.digests[kind.name], engine.model)
                 for kind in self._served(engine, chunk_kind)
             }
-            jobs.append(Job(passage, engine, ids))
+            jobs.append(Job(passage, engine, content, ids))
         # Types that were not asked for are looked up too, since relationships cross types.
         with self.store.read() as db:
             results = find_results(db, (key for job in jobs for key in job.run_ids.values()))
@@ -107,6 +118,13 @@ class Planner:
                 if name in self.types and key not in results
             }
         return Page(jobs, results)
+
+
+def _content(passage: Passage, engine: Engine) -> str:
+    """Words said again are read against their own day. Those that a note keeps through an edit were not said again."""
+    if passage.conversation.channel != "note" and engine.reads_date(passage.conversation):
+        return digest(passage.digest, str(passage.day))
+    return passage.digest
 
 
 class Caller:
@@ -188,14 +206,13 @@ class Caller:
 
     def _note(self, job: Job, error: ExtractionError | UnavailableError) -> None:
         with self._lock:
-            hopeless = isinstance(error, UnavailableError | ConfigurationError | RateLimitError)
             if isinstance(error, UnreachableError):
                 self._failures += 1
-            elif not hopeless and job.passage.chunk_id not in self._failed_before:
+            elif not isinstance(error, _Hopeless) and job.passage.chunk_id not in self._failed_before:
                 # A chunk that failed before is no sign of an outage, or a few would hold up all behind them.
                 self._failures += 1
                 self._failed_now.append(job.passage.chunk_id)
             if job.engine not in self._halted:
                 self._report.waiting = str(error)
-            if hopeless or self._failures >= OUTAGE:
+            if should_halt(error, self._failures):
                 self._halted.add(job.engine)

@@ -1,7 +1,9 @@
 """An LLM's reading of the newest checkpoints. The answers stay in `analysis_runs`, where the SQL model finds them."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import compress
 from typing import Literal
 
 import orjson
@@ -15,6 +17,8 @@ CONTEXT_PROMPT = "checkpoint-context-v1"
 FEEDBACK_PROMPT = "checkpoint-feedback-v1"
 NEWEST = 50
 """Old checkpoints are seldom forked, and importing years of them must not use up the tokens meant for extraction."""
+PATIENCE_SECONDS = 20
+"""For rounds that bring no answer. Each question to a model that hangs would wait for the whole time-out."""
 
 _UNASKED = """
     with newest as (
@@ -51,12 +55,17 @@ def enrich(store: Store) -> list[str]:
         return []
     with store.read() as db:
         rows = db.rows(_UNASKED, newest=NEWEST, feedback=FEEDBACK_PROMPT)
-    sessions = []
+    sessions: list[str] = []
+    wasted = 0.0
     with ThreadPoolExecutor(settings.concurrency) as pool:
-        for done, (row, answered) in enumerate(zip(rows, pool.map(partial(_ask_about, store), rows), strict=True), 1):
-            if answered:
-                sessions.append(row["session_id"])
-            progress("Describing checkpoints", done, len(rows))
+        for start in range(0, len(rows), settings.concurrency):
+            batch, began = rows[start : start + settings.concurrency], time.monotonic()
+            answered = list(compress(batch, pool.map(partial(_ask_about, store), batch)))
+            sessions += (row["session_id"] for row in answered)
+            progress("Describing checkpoints", start + len(batch), len(rows))
+            wasted += 0 if answered else time.monotonic() - began
+            if wasted > PATIENCE_SECONDS:
+                break
     return sessions
 
 

@@ -88,10 +88,10 @@ def estimate(store: Store, days: Collection[date]) -> Estimate:
         for page in planner.pages(batch):
             for job in page.jobs:
                 result.withheld += job.engine is not planner.engine
-                if not job.missing or job.passage.digest in counted:
+                if not job.missing or job.content in counted:
                     result.cached += 1
                 elif job.is_paid:
-                    counted.add(job.passage.digest)
+                    counted.add(job.content)
                     result.calls += 1
                     result.input_tokens += job.tokens
                     result.output_tokens += REPLY_TOKENS

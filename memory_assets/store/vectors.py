@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,7 @@ class CachedEmbedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.empty((0, 0), np.float32)
-        keys = [vector_key(self.name, text) for text in texts]
+        keys = [self._key(text) for text in texts]
         try:
             found = self._fetch(dict(zip(keys, texts, strict=True)))
         except sqlite3.OperationalError as error:
@@ -37,14 +37,26 @@ class CachedEmbedder:
         packed = np.frombuffer(b"".join(found[key] for key in keys), np.float16)
         return packed.reshape(len(keys), -1).astype(np.float32)
 
+    def missing(self, texts: Sequence[str]) -> list[str]:
+        """The distinct texts that `embed` would have to compute. A damaged cache holds nothing."""
+        wanted = {self._key(text): text for text in texts}
+        keys = list(wanted)
+        with suppress(sqlite3.DatabaseError), self._open() as cache:
+            for start in range(0, len(keys), _BATCH):
+                for key in _look_up(cache, keys[start : start + _BATCH]):
+                    del wanted[key]
+        return list(wanted.values())
+
+    def _key(self, text: str) -> bytes:
+        return hashlib.blake2b(f"{self.name}\x1f{text}".encode(errors="replace"), digest_size=16).digest()
+
     def _fetch(self, wanted: dict[bytes, str]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         keys = list(wanted)
         with self._open() as cache:
             for start in range(0, len(keys), _BATCH):
                 batch = keys[start : start + _BATCH]
-                marks = ",".join("?" * len(batch))
-                found.update(cache.execute(f"select key, vector from vectors where key in ({marks})", batch))
+                found |= _look_up(cache, batch)
                 if missing := [key for key in batch if key not in found]:
                     vectors = self._embedder.embed([wanted[key] for key in missing]).astype(np.float16)
                     fresh = dict(zip(missing, (vector.tobytes() for vector in vectors), strict=True))
@@ -65,5 +77,5 @@ def vector_cache_file(home: Home) -> Path:
     return home.cache / "vectors.sqlite"
 
 
-def vector_key(model: str, text: str) -> bytes:
-    return hashlib.blake2b(f"{model}\x1f{text}".encode(errors="replace"), digest_size=16).digest()
+def _look_up(cache: sqlite3.Connection, keys: list[bytes]) -> dict[bytes, bytes]:
+    return dict(cache.execute(f"select key, vector from vectors where key in ({','.join('?' * len(keys))})", keys))

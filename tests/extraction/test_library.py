@@ -16,7 +16,7 @@ from memory_assets.extraction import (
     Reply,
     ValidationError,
 )
-from tests.llm_server import claim, claims
+from tests.llm_server import LlmServer, claim, claims
 
 
 class Scripted:
@@ -93,6 +93,11 @@ def test_a_malformed_conversation_fails_with_a_validation_error(given):
     assert (result.status, [type(error) for error in result.errors]) == ("failed", [ValidationError])
 
 
+def test_half_an_emoji_is_replaced():
+    (memory,) = MemoryExtractor().extract("I live in \ud83d Leeds.", types=["fact"]).memories
+    assert memory.content == "I live in \ufffd Leeds."
+
+
 def test_no_call_is_made_when_the_owner_says_nothing():
     tool_result = {"role": "user", "content": [{"type": "tool_result", "content": "I keep bees."}]}
     result = extractor(claims()).extract([{"role": "system", "content": "Be brief."}, tool_result])
@@ -166,6 +171,42 @@ def test_a_registered_profile_chooses_provider_strategy_and_limits():
     assert [(r.model, r.temperature, r.max_tokens) for r in provider.requests] == [("m", 0, 9)]
 
 
+def test_a_profile_inherits_a_key_only_for_the_same_server():
+    with LlmServer() as first, LlmServer() as second:
+        library = MemoryExtractor(**first.settings(api_key="first-only"))
+        library.register_profile("same", {"temperature": 0})
+        library.register_profile("other", base_url=f"{second.url}/v1")
+        for name in ("same", "other"):
+            library.extract("I keep bees.", profile=name)
+    assert ["first-only" in str(server.requests[0].headers) for server in (first, second)] == [True, False]
+
+
+@pytest.mark.parametrize(("verdict", "kept"), [(True, 1), (None, 1), (False, 0), (0, 0), ([], 0)])
+def test_a_validator_refuses_with_any_false_value_but_none(verdict, kept):
+    library = extractor(claims(claim("my cat", type="pet")))
+    library.register_memory_type("pet", "Find pets.", None, lambda _: verdict)
+    assert len(library.extract("my cat").memories) == kept
+
+
+def test_a_strategy_that_raises_does_not_sink_a_batch():
+    class Picky:
+        def prepare(self, request, schema):
+            return {False: request}["wasps" in request.user]
+
+        def read(self, reply):
+            return reply.text
+
+    batch = extractor(claims(), strategy=Picky()).extract_batch(["I keep wasps.", "I keep bees."])
+    assert [result.status for result in batch.results] == ["failed", "success"]
+    assert isinstance(batch.results[0].errors[0].__cause__, KeyError)
+
+
+@pytest.mark.parametrize("given", ["I keep bees.", {"id": 1, "messages": []}, None])
+def test_one_conversation_is_not_taken_apart_as_a_batch(given):
+    with pytest.raises(ValidationError):
+        extractor(claims()).extract_batch(given)
+
+
 def test_a_registered_type_is_checked_by_its_schema_and_validator():
     class Pet(BaseModel):
         legs: int = Field(ge=0)
@@ -193,6 +234,9 @@ def test_a_registered_type_is_checked_by_its_schema_and_validator():
         lambda: extractor().extract_batch([], batch_size=0),
         lambda: extractor().register_memory_type("Bad Name", "Find."),
         lambda: extractor().register_memory_type("pet", "Find.", schema={"type": "object"}),
+        lambda: extractor().register_memory_type("pet", None),
+        lambda: extractor().register_profile("mine", "openai"),
+        lambda: MemoryExtractor({"provider": "openai"}),
         lambda: extractor().incremental().on("memories", print),
     ],
 )

@@ -104,6 +104,15 @@ def test_an_llm_summarises_and_judges_once_and_its_answers_outlast_it(home):
     assert [checkpoint.summary for checkpoint in home.memory.checkpoints("jitter")] == ["Adds jitter."]
 
 
+def test_a_model_that_does_not_answer_is_not_asked_about_every_checkpoint(home, monkeypatch):
+    monkeypatch.setattr("memory_assets.stages.checkpoint_enrichment.PATIENCE_SECONDS", 0)
+    for name in "abc":
+        ClaudeSession(home, name, home.folder).owner(TASK).reply()
+    with LlmServer(Fault(500)) as server:
+        server.configure(home.path, concurrency=1)
+        assert (len(rows(home)), len(server.requests)) == (3, 1)
+
+
 def test_a_failing_llm_leaves_the_rules_in_force(home):
     ClaudeSession(home, "s", home.folder).owner(TASK).reply().owner("thanks")
     with LlmServer(Fault(500)) as server:

@@ -135,10 +135,18 @@ def test_many_days_are_paged_newest_first_and_equal_chunks_share_a_call(home, se
             for text in (BEES, BEES, f"It is {day}."):
                 home.say(text, day=day)
     assert run(home, *reversed(days)).rows == dict.fromkeys(days, 3)
-    assert [json.loads(r.user.split("\n")[-1])["text"] for r in server.requests] == [
-        BEES,
-        *(f"It is {d}." for d in days),
-    ]
+    asked = [json.loads(request.user.split("\n")[-1])["text"] for request in server.requests]
+    assert asked == [text for day in days for text in (BEES, f"It is {day}.")]
+
+
+@pytest.mark.parametrize(("channel", "months"), [("agent", [2, 3]), ("note", [2, 2])])
+def test_words_said_again_expire_by_their_own_day_but_a_note_keeps_its_first_reading(home, channel, months):
+    for day in (DAY.replace(month=2), DAY):
+        home.say("I live in Graz until the end of the month.", day=day, channel=channel)
+        home.say(TOM, day=day, channel=channel)
+        report = run(home, day)
+    assert [row["expires"].month for row in home.rows("from facets where type = 'fact' order by day")] == months
+    assert report.counts["chunks_cached"] == (2 if channel == "note" else 1)
 
 
 def test_a_run_touches_only_its_own_days(home, server):

@@ -21,6 +21,9 @@ class LlmEngine:
     def serves(self, kind: MemoryType) -> bool:
         return True
 
+    def reads_date(self, conversation: Conversation) -> bool:
+        return True
+
     def estimate(self, conversation: Conversation, types: Sequence[MemoryType]) -> int:
         return request_tokens(self._request(conversation, types, ()))
 

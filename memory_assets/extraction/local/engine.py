@@ -6,7 +6,7 @@ from functools import cached_property
 
 from memory_assets.extraction.local.classifier import LABELS, WEIGHTS
 from memory_assets.extraction.local.confidence import confidence
-from memory_assets.extraction.local.expiry import expiry
+from memory_assets.extraction.local.expiry import expiry, may_expire
 from memory_assets.extraction.local.names import find_entities
 from memory_assets.extraction.local.selection import Statement, statements
 from memory_assets.extraction.local.wording import entry_for
@@ -50,6 +50,9 @@ class LocalEngine:
     @cached_property
     def model(self) -> str:
         return f"local-{RULES_VERSION}-{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]}"
+
+    def reads_date(self, conversation: Conversation) -> bool:
+        return any(m.role == "owner" and not m.context and may_expire(m.text) for m in conversation.messages)
 
     def find(self, conversation: Conversation) -> list[Claim]:
         channel = _CHANNELS.get(conversation.channel, "message")

@@ -21,6 +21,12 @@ _UNTIL = re.compile(
 _FOR_THE_NEXT = re.compile(rf"\bfor the next (\d\d?|{'|'.join(_COUNTS)}) ?(day|week|month|year)s?\b")
 _THIS = re.compile(r"\b(?:for (?:the rest of )?this|the rest of the|until the end of the) (week|month|year)\b")
 _OPEN_ENDED = re.compile(r"\b(?:was|were|had|lived|worked|used to|every|always|never|usually)\b")
+_CUE = re.compile(r"\b(?:until|till?|the\W+next|(?:this|the)\W+(?:week|month|year))\b", re.IGNORECASE)
+
+
+def may_expire(text: str) -> bool:
+    """Whether any statement in a message could have an expiry. It errs towards yes."""
+    return bool(_CUE.search(text))
 
 
 def expiry(text: str, said: date) -> date | None:

@@ -13,13 +13,13 @@ import orjson
 from memory_assets.config import ExtractionSettings, Home
 from memory_assets.errors import UnavailableError
 from memory_assets.extraction.engines import Classifier, Engine, analyse, open_engine
-from memory_assets.extraction.errors import ConfigurationError, ExtractionError, RateLimitError
+from memory_assets.extraction.errors import ExtractionError
 from memory_assets.extraction.memory_types import load_types
 from memory_assets.extraction.models import Findings, Usage
 from memory_assets.extraction.profiles import Profile
 from memory_assets.models import Frozen
 from memory_assets.pipeline.shards.files import Shard, deal, shards_in
-from memory_assets.stages.analysis import LOCAL_BATCH, OUTAGE, Job, Planner
+from memory_assets.stages.analysis import LOCAL_BATCH, Job, Planner, should_halt
 from memory_assets.stages.budget import Budget
 from memory_assets.stages.facets import REPLY_TOKENS
 from memory_assets.stages.passages import PAGE, Passage
@@ -148,7 +148,7 @@ class _ShardCaller:
         with self._lock:
             self._left += call.tokens - usage.input_tokens - usage.output_tokens
             self._failures = self._failures + 1 if error else 0
-            if self._failures >= OUTAGE or isinstance(error, UnavailableError | ConfigurationError | RateLimitError):
+            if error and should_halt(error, self._failures):
                 self.halt = error
 
 
@@ -158,7 +158,7 @@ def _jobs(planner: Planner, days: Sequence[date]) -> Iterator[Job]:
     for start in range(0, len(newest), _DAYS_AT_ONCE):
         for page in planner.pages(newest[start : start + _DAYS_AT_ONCE]):
             for job in page.calls():
-                if (key := (job.passage.digest, job.is_paid)) not in seen:
+                if (key := (job.content, job.is_paid)) not in seen:
                     seen.add(key)
                     yield job
 

@@ -1,9 +1,8 @@
 """Shards of embedding: the texts that the vector cache has no vector for."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -12,12 +11,13 @@ import numpy as np
 
 from memory_assets.config import EmbeddingSettings, Home
 from memory_assets.embedding import Vectors, configured_embedder
+from memory_assets.models import digest
 from memory_assets.pipeline.shards.files import Shard, deal, shards_in
 from memory_assets.stages.indexing import passages_to_embed, refresh_index, unembedded
 from memory_assets.store import Store
 from memory_assets.store.index.folder import DamagedIndexError
 from memory_assets.store.index.keys import shelf_of
-from memory_assets.store.vectors import CachedEmbedder, vector_cache_file, vector_key
+from memory_assets.store.vectors import CachedEmbedder
 
 _ROWS_PER_READ = 2048
 _TEXTS_PER_FILE = 128
@@ -37,7 +37,7 @@ class _Computed:
 def plan(store: Store, days: Sequence[date], folder: Path, count: int) -> int:
     settings = store.settings.embedding
     refresh_index(store)
-    total = deal(folder, count, _uncached_texts(store, days, configured_embedder(settings).name))
+    total = deal(folder, count, _uncached_texts(store, days, CachedEmbedder(store.home, configured_embedder(settings))))
     for shard in shards_in(folder):
         shard.orders.write_text(settings.model_dump_json(), encoding="utf-8")
     return total
@@ -58,23 +58,12 @@ def load(store: Store, shard: Shard, dagster_run_id: str | None) -> Counter[str]
     return Counter()  # The stage counts each passage as it gives it a vector, cached or not.
 
 
-def _uncached_texts(store: Store, days: Sequence[date], model: str) -> Iterator[str]:
-    seen: set[bytes] = set()
+def _uncached_texts(store: Store, days: Sequence[date], cache: CachedEmbedder) -> Iterator[str]:
+    seen: set[str] = set()  # Digests, since all the texts may not fit in memory.
     with suppress(DamagedIndexError):  # The stage repairs it.
         keys = unembedded(store, [shelf_of(day) for day in days])
         for start in range(0, len(keys), _ROWS_PER_READ):
             _, texts = passages_to_embed(store, keys[start : start + _ROWS_PER_READ])
-            wanted = {vector_key(model, text): text for text in texts}
-            seen |= _cached(store.home, list(wanted))
+            wanted = {digest(text): text for text in cache.missing(texts)}
             yield from (text for key, text in wanted.items() if key not in seen)
             seen.update(wanted)
-
-
-def _cached(home: Home, keys: list[bytes]) -> set[bytes]:
-    """A cache that is absent or damaged holds nothing."""
-    query = f"select key from vectors where key in ({','.join('?' * len(keys))})"
-    try:
-        with closing(sqlite3.connect(f"{vector_cache_file(home).as_uri()}?mode=ro", timeout=60, uri=True)) as cache:
-            return {key for (key,) in cache.execute(query, keys)}
-    except sqlite3.DatabaseError:
-        return set()

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
+
+from memory_assets.errors import InvalidInputError
 
 Days = tuple[date, date]
 
@@ -14,6 +16,8 @@ _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _YEARS_BACK = 15
+_INITIALS = {"d": "day", "w": "week", "m": "month", "y": "year"}
+_REMEDY = "Write a day as 2026-03-14, a length as 7d, 2w, 3m or 1y, or a period such as yesterday or `May 2026`."
 
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|{'|'.join(name[:3] for name in _MONTHS)}|sept)\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -43,6 +47,27 @@ def find_period(query: str, today: date) -> Period | None:
             if ranges := resolve(parts, today):
                 return Period(tuple(ranges), found[0], relative=resolve is not _calendar)
     return None
+
+
+def typed_days(typed: date | str, last: date, today: date) -> tuple[date, date]:
+    """The first and last day of what was typed. A length is counted back from `last`, which it includes."""
+    if isinstance(typed, date):
+        day = typed.date() if isinstance(typed, datetime) else typed
+        return day, day
+    words = str(typed).strip().lower()
+    if length := re.fullmatch(r"([1-9][0-9]{0,8}) ?([dwmy])", words):
+        try:
+            day = last - _length(_INITIALS[length[2]], int(length[1])) + timedelta(1)
+        except (OverflowError, ValueError):
+            day = date.min
+        return day, day
+    try:
+        return (day := date.fromisoformat(words)), day
+    except ValueError:
+        period = find_period(words, today)
+    if not period or period.words != words:
+        raise InvalidInputError(f"{typed!r} is not a day.", _REMEDY)
+    return next((days for days in period.ranges if days[0] <= today), period.ranges[0])
 
 
 def _calendar(parts: dict[str, str], today: date) -> list[Days]:

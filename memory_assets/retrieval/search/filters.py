@@ -6,6 +6,7 @@ from datetime import date
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
+from memory_assets.retrieval.search.dates import typed_days
 from memory_assets.retrieval.search.results import KINDS, Audience
 from memory_assets.store.database import Store
 from memory_assets.store.index.expressions import between, contains, one_of
@@ -32,9 +33,10 @@ class Filters:
         source: str | None,
         scope: str | None,
         author: str | None,
-        since: date | None,
-        until: date | None,
+        since: date | str | None,
+        until: date | str | None,
         audience: Audience,
+        today: date,
     ) -> "Filters":
         """From what a caller typed."""
         chosen = frozenset([kinds] if isinstance(kinds, str) else kinds or ())
@@ -42,14 +44,13 @@ class Filters:
             raise InvalidInputError(f"There is no kind {min(unknown)!r}.", f"Use one of: {', '.join(KINDS)}.")
         if audience not in ("owner", "agent"):
             raise InvalidInputError(f"There is no audience {audience!r}.", "Use owner or agent.")
-        for day in (since, until):
-            if not isinstance(day, date | None):
-                raise InvalidInputError(f"{day!r} is not a day.", "Pass a `datetime.date`.")
-        if since and until and since.toordinal() > until.toordinal():
-            raise InvalidInputError(f"The first day, {since}, is after the last, {until}.", "Swap them.")
+        last = None if until is None else typed_days(until, today, today)[1]
+        first = None if since is None else typed_days(since, last or today, today)[0]
+        if first and last and first > last:
+            raise InvalidInputError(f"The first day, {first}, is after the last, {last}.", "Swap them.")
         if scope and scope not in (USER_SCOPE, PRIVATE_SCOPE) and not scope.startswith(("workspace:", "agent:")):
             scope = f"workspace:{scope}"
-        return cls(chosen or DEFAULT_KINDS, source, scope or None, author, since, until, audience)
+        return cls(chosen or DEFAULT_KINDS, source, scope or None, author, first, last, audience)
 
     def where(self, store: Store) -> str:
         """The filter for both tables of the index."""
