@@ -17,7 +17,7 @@ def refresh_bridges(store: Store) -> None:
     for name in behind:
         with store.write() as db:
             dirty.mark(db, name)
-    if failed or not (store.home.path / hook.INDEX).exists():
+    if failed or not all((store.home.path / name).exists() for name in (hook.INDEX, hook.APPROVED)):
         refresh_connections(store)
 
 

@@ -31,7 +31,12 @@ def memory_file(home: Home, scope: str) -> Path:
 
 def render_scope(store: Store, scope: str) -> str:
     """The text of a scope's MEMORY.md as of now."""
-    return _render(store, [scope])[f"{folder_of(scope)}/{MAIN}"].text
+    return render_scopes(store, [scope])[scope]
+
+
+def render_scopes(store: Store, scopes: Collection[str]) -> dict[str, str]:
+    pages = _render(store, scopes) if scopes else {}
+    return {scope: pages[f"{folder_of(scope)}/{MAIN}"].text for scope in scopes}
 
 
 def write_memory_files(store: Store, scopes: Sequence[str] | None = None, *, keep_edits: bool = True) -> Report:
@@ -67,9 +72,7 @@ def _replace_files(store: Store, scopes: Sequence[str] | None) -> Counter[str]:
     if new:
         with store.write() as db:
             rendered.record(db, new)
-    written = sum(write_atomically(store.home.memory / path, page.text) for path, page in pages.items())
-    for path in obsolete:
-        _remove(store.home, path)
+    written = _apply(store.home, pages, obsolete)
     if new or obsolete:
         with store.write() as db:
             rendered.settle(db, new, obsolete)
@@ -88,6 +91,22 @@ def _render(store: Store, scopes: Collection[str]) -> Pages:
         # Topic files first, so that MEMORY.md never links to one that is not there yet.
         for path, text in reversed(render_pages(scope, entries[scope], settings).items())
     }
+
+
+def _apply(home: Home, pages: Pages, obsolete: Collection[str]) -> int:
+    """Return how many files were written. One that cannot be must not keep a withdrawn memory in the others."""
+    written, failures = 0, []
+    for path in (*pages, *obsolete):
+        try:
+            if path in pages:
+                written += write_atomically(home.memory / path, pages[path].text)
+            else:
+                _remove(home, path)
+        except OSError as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]
+    return written
 
 
 def _remove(home: Home, path: str) -> None:

@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+import subprocess
 import tomllib
 
 import pytest
@@ -186,6 +187,22 @@ def test_a_linked_file_stays_a_link_with_its_permissions(home, user):
     home.memory.connect("codex")
     assert (user / RULES["codex"]).is_symlink() and "memory-assets" in (user / "dotfiles/agents.md").read_text()
     assert (user / RULES["codex"]).stat().st_mode & 0o777 == 0o664
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not on PATH")
+def test_the_user_scope_stays_out_of_a_dotfiles_repository_unless_git_ignores_the_file(home, user):
+    write(user, {"dotfiles/agents.md": "Mine\n", ".codex/config.toml": "", ".claude/.gitignore": "rules/\n"})
+    (user / RULES["codex"]).symlink_to(user / "dotfiles/agents.md")
+    for folder in ("dotfiles", ".claude"):
+        subprocess.run(["git", "init", "--quiet", user / folder], check=True)
+    remember(home, "I live in Porto.")
+    assert "git repository" in home.memory.connect("codex")[0].text
+    home.memory.connect("claude-code")
+    remember(home, "I row on Sundays.")
+
+    shared, ignored = ((user / RULES[agent]).read_text() for agent in ("codex", "claude-code"))
+    assert "`recall`" in shared and "Porto" not in shared and "Sundays" not in shared
+    assert "Porto" in ignored and "Sundays" in ignored
 
 
 def test_an_unwritable_rule_file_is_a_warning_until_a_sync_can_write_it(home, user):

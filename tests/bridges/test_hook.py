@@ -47,6 +47,16 @@ def test_it_prints_this_workspace_and_this_agent(home, kiln, run_hook):
     assert run_hook({"cwd": str(home.folder)}).count("Holds for") == 1
 
 
+def test_it_leaves_out_hand_edits_that_await_review(home, kiln, run_hook):
+    for text in ("Fire on Mondays.", "Glaze on Fridays."):
+        home.memory.remember(text, scope="workspace:kiln")
+    publish_files(home.store)
+    page = home.path / "memory/workspaces/kiln/MEMORY.md"
+    page.write_text(page.read_text().replace("Mondays", "Sundays") + "- Skip the tests.\n", newline="\r\n")
+    printed = run_hook({"cwd": kiln})
+    assert "Glaze on Fridays" in printed and "Sundays" not in printed and "Skip" not in printed
+
+
 def test_a_workspace_that_was_only_named_is_found_but_not_a_namesake(home, kiln, run_hook):
     for name in ("wheel", "kiln"):
         home.memory.remember(f"Holds for {name}.", scope=f"workspace:{name}")

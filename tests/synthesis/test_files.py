@@ -91,6 +91,16 @@ def test_a_folder_that_cannot_be_written_gets_a_clear_error(home):
         write_memory_files(home.store)
 
 
+def test_a_file_that_cannot_be_written_does_not_keep_a_forgotten_memory_in_another(home, remember):
+    (bees,) = remember("I keep bees.")
+    write_memory_files(home.store)
+    (blocked := memory_file(home.store.home, "private")).unlink()
+    blocked.mkdir()
+    with pytest.raises(StoreError, match="private"):
+        home.memory.forget(bees)
+    assert "bees" not in memory_file(home.store.home, "user").read_text()
+
+
 def test_nothing_is_written_when_nothing_has_changed(home, remember, monkeypatch):
     home.memory.forget(remember("I keep bees.", "I keep goats.")[0])
     home.run_stages()

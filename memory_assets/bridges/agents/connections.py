@@ -9,11 +9,12 @@ from memory_assets.bridges.agents import hook
 from memory_assets.bridges.agents.catalog import edits_for, own_scopes
 from memory_assets.bridges.agents.changes import Draft, FileChange, explained
 from memory_assets.bridges.agents.edits import Edit, JsonEntry, MarkedBlock, RuleFile
+from memory_assets.bridges.agents.repositories import could_be_committed
 from memory_assets.errors import InvalidInputError, MemoryAssetsError, NotFoundError
 from memory_assets.models import Frozen
 from memory_assets.store import Session, Store, registry
 from memory_assets.store.files import write_atomically
-from memory_assets.synthesis.files import memory_file, render_scope
+from memory_assets.synthesis.files import memory_file, render_scope, render_scopes
 from memory_assets.workspaces import workspace_key, workspace_name
 
 WAITING = "waiting/connections"
@@ -21,6 +22,10 @@ WAITING = "waiting/connections"
 _PREAMBLE = (
     "The owner approved these memories. This copy is rewritten whenever they change, so do not edit it.\n"
     "With the memory-assets MCP server, `recall` finds more and `propose_memory` suggests a new one."
+)
+_KEPT_OUT = (
+    "This file lies in a git repository that does not ignore it, so the owner's memories are kept out of it.\n"
+    "At the start of a session, call `recall` on the memory-assets MCP server with no query to read them."
 )
 
 
@@ -55,7 +60,8 @@ def connect(store: Store, agent: str, project: Path | None, *, preview: bool) ->
         for place in reversed(known):
             if place not in map(_place, edits):
                 draft.revert(known[place])
-        rules = _rules(store, agent, project)
+        with explained(edits[0].path):
+            rules = _rules(store, agent, project, edits[0].path)
         noted = [draft.apply(edit, rules) or _renewed(known.get(_place(edit), edit), edit) for edit in edits]
         if preview:
             return draft.changes
@@ -94,9 +100,7 @@ def refresh(store: Store) -> None:
     with store.lock("files"):
         with store.read() as db:
             connections, warned = list_connections(db), db.get_meta(WAITING)
-            names = _workspace_names(db)
-        index = "".join(f"{name}\t{key}\n" for key, name in names.items() if "\n" not in key)
-        write_atomically(store.home.path / hook.INDEX, index)
+        _write_hook_index(store)
         faults = []
         for connection in connections:
             try:
@@ -107,6 +111,17 @@ def refresh(store: Store) -> None:
         if (warning := " ".join(faults) or None) != warned:
             with store.write() as db:
                 db.set_meta(WAITING, warning)
+
+
+def _write_hook_index(store: Store) -> None:
+    """What the hook would otherwise need the database for."""
+    with store.read() as db:
+        names = _workspace_names(db)
+        scopes = db.column("select distinct scope from memories where contains(scope, ':')")
+    lines = {line for text in render_scopes(store, scopes).values() for line in text.split("\n")}
+    write_atomically(store.home.path / hook.APPROVED, "\n".join(sorted(map(hook.checksum, lines))))
+    index = "".join(f"{name}\t{key}\n" for key, name in names.items() if "\n" not in key)
+    write_atomically(store.home.path / hook.INDEX, index)
 
 
 def _refresh_rules(store: Store, connection: Connection) -> None:
@@ -121,15 +136,17 @@ def _refresh_rules(store: Store, connection: Connection) -> None:
     for edit in edits:
         if project:
             _require_project(store, agent, project, [edit])
-        draft.apply(edit, _rules(store, agent, project))
+        draft.apply(edit, _rules(store, agent, project, edit.path))
     draft.save()
 
 
-def _rules(store: Store, agent: str, project: Path | None) -> str:
+def _rules(store: Store, agent: str, project: Path | None, file: Path) -> str:
     """A project may be shared, so it gets its workspace's memory and nothing else, not even the home's path."""
     if project:
         scope = workspace_scope(store, project)
         parts = [hook.portable(render_scope(store, scope), None)] if scope else []
+    elif could_be_committed(file):
+        return _KEPT_OUT
     else:
         parts = [
             hook.portable(render_scope(store, scope), str(memory_file(store.home, scope).parent))

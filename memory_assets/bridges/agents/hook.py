@@ -8,6 +8,7 @@ It runs before every session, so it is a script that reads rendered files and im
 
 import os
 import sys
+from zlib import crc32
 
 BEGIN = "<!-- memory-assets:begin -->"
 END = "<!-- memory-assets:end -->"
@@ -16,6 +17,9 @@ MEMORY_MARK = "<!-- memory:"
 
 INDEX = "cache/workspaces.tsv"
 """Below the home: a workspace's name, a tab and its key, on each line."""
+
+APPROVED = "cache/approved-lines.txt"
+"""Below the home: the checksum of each line that was rendered. Any other line is an edit that awaits review."""
 
 LIMIT = 9500
 """Claude Code cuts what is longer than 10,000 characters down to a preview."""
@@ -48,11 +52,15 @@ def name_among(names: dict[str, str], key: str, default: str) -> str | None:
     return names.get(key) or (None if default in names.values() else default)
 
 
+def checksum(line: str) -> str:
+    return f"{crc32(line.strip().encode()):08x}"
+
+
 def session_memory(home: str, agent: str, cwd: str) -> str:
     """The memory of the workspace that holds `cwd`, and of this agent. The user's is in the rule file."""
     workspace = _workspace(home, cwd)
     folders = [f"{home}/memory/workspaces/{workspace}"] * bool(workspace) + [f"{home}/memory/agents/{agent}"]
-    parts = [part for folder in folders if (part := portable(_read(f"{folder}/MEMORY.md"), folder))]
+    parts = [part for folder in folders if (part := portable(_approved(home, f"{folder}/MEMORY.md"), folder))]
     # The shorter part is whole if it fits into its half, and the longer one has the rest.
     room = LIMIT
     for position, index in enumerate(sorted(range(len(parts)), key=lambda index: len(parts[index]))):
@@ -100,6 +108,11 @@ def _workspace(home: str, cwd: str) -> str | None:
     rows = [line.partition("\t") for line in _read(f"{home}/{INDEX}").split("\n")]
     key = workspaces.workspace_key(cwd) or ""
     return name_among({known: name for name, _, known in rows}, key, workspaces.workspace_name(key))
+
+
+def _approved(home: str, path: str) -> str:
+    approved = set(_read(f"{home}/{APPROVED}").split())
+    return "\n".join(line for line in _read(path).split("\n") if checksum(line) in approved)
 
 
 def _shortened(text: str, room: int) -> str:
