@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 
 from memory_assets.errors import InvalidInputError, NotFoundError
-from memory_assets.models import PRIVATE_SCOPE
-from memory_assets.retrieval.masking import load_mask
+from memory_assets.models import PRIVATE_SCOPE, normalise
+from memory_assets.retrieval.masking import WITHHELD, load_mask
 from memory_assets.retrieval.search.results import Hit
 from memory_assets.review.provenance import Evidence, trace
 from memory_assets.store import Row, Session, Store
 
-MOST_QUOTES = 5
-
 
 def shared_memory(db: Session, typed: str) -> Row:
     """The id is looked up among shared memories only, so that no other candidate can be told from an unknown id."""
-    prefix = typed.strip().lower().removeprefix("memory:")
+    prefix = typed.strip("<!-> \n").lower().removeprefix("memory:")
     found = db.rows(
         """select m.*, d.actor, d.rule from memories m join decisions d on d.id = m.decision_id
            where m.scope <> $private and starts_with(m.id, $prefix) and $prefix <> ''""",
@@ -29,20 +27,24 @@ def shared_memory(db: Session, typed: str) -> Row:
 
 
 def shared_evidence(db: Session, memory: Row) -> list[Evidence]:
-    """The latest quotes from sources that are not private. Those of a corrected memory say what the owner refused."""
+    """The quote that was on the card, unless its source is private or it says what the owner corrected.
+
+    Repeats that were folded in are left out: they are raw history, which the owner has not seen.
+    """
     if memory["corrected"]:
         return []
     mask = load_mask(db)
-    return [
-        evidence.model_copy(update={"quote": mask(evidence.quote)})
+    masked = (
+        evidence.model_copy(update={"quote": mask(evidence.quote), "locator": mask(evidence.locator)})
         for evidence in trace(db, memory["id"]).evidence
-        # A later proposal that was folded in has not been reviewed.
-        if evidence.scope != PRIVATE_SCOPE and (evidence.role == "owner" or evidence.event_id == memory["event_id"])
-    ][-MOST_QUOTES:]
+        if evidence.scope != PRIVATE_SCOPE
+        and (evidence.event_id, evidence.quote) == (memory["event_id"], memory["quote"])
+    )
+    return [evidence for evidence in masked if normalise(evidence.quote.replace(WITHHELD, ""))]
 
 
 def masked_hits(store: Store, hits: Sequence[Hit]) -> list[Hit]:
-    """With `text` and `title` masked. A hit that matched only in what is masked would give that away, so it goes."""
+    """With their words masked. A hit that matched only in what is masked would give that away, so it goes."""
     if not hits:
         return []
     with store.read() as db:
@@ -52,5 +54,7 @@ def masked_hits(store: Store, hits: Sequence[Hit]) -> list[Hit]:
         # The text may be a passage that was cut in the middle of a quote.
         text = mask(f"…{hit.text}…")[1:-1]
         if text == hit.text or any(hit.snippet[start:end] in text for start, end in hit.highlights):
-            kept.append(hit.model_copy(update={"text": text, "title": hit.title and mask(hit.title)}))
+            # A note's path repeats its title.
+            labels = {"title": hit.title and mask(hit.title), "locator": mask(hit.locator)}
+            kept.append(hit.model_copy(update={"text": text, **labels}))
     return kept

@@ -11,15 +11,14 @@ from memory_assets.bridges.agents.hook import portable
 from memory_assets.config import Home
 from memory_assets.mcp import answers
 from memory_assets.mcp.disclosure import masked_hits, shared_evidence, shared_memory
+from memory_assets.mcp.recalling import find
 from memory_assets.models import USER_SCOPE
 from memory_assets.retrieval.timeline import DEFAULT_BUDGET
 from memory_assets.review.scopes import resolve_scope
 from memory_assets.store import Store, registry
 from memory_assets.workspaces import workspace_key
 
-SEARCHED = 100
 FROM_ELSEWHERE = 3
-SKILLS = 3
 
 Count = Annotated[int, Field(ge=1, le=25, description="At most so many results.")]
 Folder = Annotated[str | None, Field(description="The project's absolute path, if not the server's working folder.")]
@@ -45,13 +44,13 @@ class Tools:
         if not query.strip():
             pages = (portable(self._memory.show(scope), None) for scope in scopes)
             return "\n\n".join(filter(None, pages)) or "The owner has approved no memory that applies here."
-        found = self._memory.search(query, SEARCHED, kinds="memory", audience="agent").hits
-        skills = self._memory.search(query, SKILLS, kinds="skill", audience="agent").hits
-        return answers.recalled(
-            here=[hit for hit in found if hit.scope in scopes][:k],
-            elsewhere=[hit for hit in found[:k] if hit.scope not in scopes][:FROM_ELSEWHERE],
-            skills=masked_hits(self._store, skills),
+        found = find(self._memory, self._store, query)
+        answer = answers.recalled(
+            here=[memory for memory in found.memories if memory.scope in scopes][:k],
+            elsewhere=[memory for memory in found.memories[:k] if memory.scope not in scopes][:FROM_ELSEWHERE],
+            skills=masked_hits(self._store, found.skills),
         )
+        return f"{answer}\n\n{found.notice}"
 
     def why(self, id: Annotated[str, Field(description="From `<!-- memory:ID -->`; may be shortened.")]) -> str:
         """Show when a memory was approved, and the owner's own words that it rests on."""

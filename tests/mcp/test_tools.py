@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -44,6 +45,25 @@ def test_recall_serves_approved_memories_with_those_that_apply_here_first(home, 
     assert "green build" not in agent.ask("recall", folder=str(home.folder))
 
 
+def test_recall_finds_what_the_index_does_not_have_yet(home, agent):
+    id_ = remember(home, "Glazes are tested on tiles.")
+    remember(home, "I hide my glazes from Ines.", scope="private")
+    remember(home, "I row on Sundays.")
+    answer = agent.ask("recall", query="testing a glaze")
+    assert "on tiles" in answer and answer.count("<!-- memory:") == 1
+    home.memory.forget(id_)
+    assert "No approved memory" in agent.ask("recall", query="testing a glaze")
+
+
+def test_recall_matches_by_words_while_there_is_no_index(home, agent):
+    home.say("ok")
+    home.run_stages("raw_events")
+    shutil.rmtree(home.store.home.index, ignore_errors=True)
+    remember(home, "Glazes are tested on tiles.")
+    answer = agent.ask("recall", query="glaze")
+    assert "on tiles" in answer and "words only" in answer
+
+
 def test_recall_finds_skills(home, agent):
     skill = home.folder / "skills/glaze/SKILL.md"
     skill.parent.mkdir(parents=True)
@@ -69,14 +89,17 @@ def test_why_gives_the_quote_but_no_context_private_evidence_or_corrected_wordin
     id_ = home.find("tabs").id
     home.memory.approve(id_, scope="user")
     agent.ask("propose_memory", text=home.find("tabs").text)
-    assert len(home.memory.why(id_).evidence) == 3
+    home.say(TABS, file="later.jsonl")
+    home.run_stages()
+    assert len(home.memory.why(id_).evidence) == 4
 
     answer = agent.ask("why", id=id_[:6])
     assert "use tabs for indentation" in answer and "events.jsonl:1" in answer and "Approved by the owner" in answer
-    assert not any(word in answer for word in ("clock", "chats.jsonl", "proposal"))
+    assert not any(word in answer for word in ("clock", "chats.jsonl", "later.jsonl", "proposal"))
+    assert "Said 3 times" in answer
 
     home.memory.correct(id_, "Indent with four spaces.")
-    answer = agent.ask("why", id=id_)
+    answer = agent.ask("why", id=f"<!-- memory:{id_} -->")
     assert "four spaces" in answer and "tabs" not in answer
 
 
