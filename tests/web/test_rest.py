@@ -34,6 +34,11 @@ def test_a_proposal_is_queued_once_with_its_source(home, client):
     assert client.get("/v1/memories").json() == {"memories": []}
 
 
+def test_a_proposal_needs_only_its_text_and_cannot_vouch_for_itself(client):
+    card = client.post(QUEUE, json={"text": TEA, "confidence": 1, "status": "approved"}).json()
+    assert (card["memory_text"], card["confidence"], card["status"]) == (TEA, 0.5, "pending")
+
+
 def test_repeating_a_decision_stores_nothing(home, client):
     tea, oboe, ferry = add_cards(home, TEA, OBOE, FERRY)
     requests = [(f"{tea}/approve", None), (f"{oboe}/reject", None), (f"{ferry}/correct", {"text": "I cycle."})]

@@ -46,7 +46,11 @@ class Statement(Body):
 
 
 class Proposal(Statement):
-    source: Label = Field(description="The program that proposes it.")
+    """Other fields, such as a confidence, are ignored: whatever is proposed comes before the owner."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    source: Label = Field("api", description="The program that proposes it.")
     locator: str = Field("", max_length=1000, description="Where it was said, such as a URL.")
 
 
