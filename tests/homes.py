@@ -3,7 +3,6 @@
 import json
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from io import StringIO
 from itertools import count
 
@@ -11,7 +10,7 @@ from memory_assets import Memory, QueueFilter
 from memory_assets.cli import main
 from memory_assets.config import Home
 from memory_assets.pipeline.graph import UPSTREAM, needed_for
-from memory_assets.pipeline.plan import Limits, next_step
+from memory_assets.pipeline.plan import Limits, due_steps
 from memory_assets.pipeline.stages import notice_changes, run_stage
 from memory_assets.stages.changes import find_changes
 from memory_assets.store import Store, dirty
@@ -71,8 +70,8 @@ class ScratchHome:
         if find_changes(self.store):
             with self.store.write() as db:
                 dirty.mark(db, "source_files")
-        started, reports = datetime.now(UTC), {}
-        while step := next_step(self.store, started, limits):
+        reports = {}
+        for step in due_steps(self.store, limits):
             for asset in step.assets:
                 with self.store.read() as db:
                     days = dirty.days(db, asset)

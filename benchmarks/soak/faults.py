@@ -16,6 +16,7 @@ from benchmarks.soak.scenario import Scenario, as_a_command
 OPERATIONS = ("sync", "publish", "purge", "migration")
 
 # Children start with the slow imports behind them, so that a fault lands in the work itself.
+os.environ["PYTHONWARNINGS"] = "ignore:lancedb fork support"  # The server forks before it has used LanceDB.
 _CHILDREN = multiprocessing.get_context("forkserver")
 _CHILDREN.set_forkserver_preload(["benchmarks.soak.faults", "memory_assets.defs.runner", "lancedb", "polars"])
 

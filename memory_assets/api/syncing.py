@@ -3,8 +3,9 @@
 import shutil
 from collections import Counter
 from contextlib import AbstractContextManager
-from dataclasses import asdict, replace
-from datetime import UTC, date, datetime
+from dataclasses import asdict
+from datetime import date
+from itertools import chain
 from subprocess import Popen
 from typing import Any
 
@@ -12,7 +13,7 @@ from memory_assets.api.base import Facade
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Frozen
 from memory_assets.pipeline.graph import PHASE, UPSTREAM, needed_for
-from memory_assets.pipeline.plan import Limits, next_step
+from memory_assets.pipeline.plan import Limits, due_steps
 from memory_assets.stages.changes import find_changes
 from memory_assets.stages.report import ProgressListener, Report, listening, progress
 from memory_assets.store import dirty, schema
@@ -128,20 +129,13 @@ class Syncing(Facade):
         return reports
 
     def _run(self, limits: Limits, *, may_approve: bool = True) -> list[tuple[str, Report]]:
-        started = datetime.now(UTC)
-        reports = []
-        runs: Counter[str] = Counter()
-        while step := next_step(self._store, started, limits):
-            # While someone reviews, every decision makes the queue dirty again. The later phases must still run.
-            runs[step.phase.name] += 1
-            if not step.phase.daily and runs[step.phase.name] == 2:
-                limits = replace(limits, assets=set(limits.assets) - set(step.phase.assets))
-            # Dagster takes a second to import, which an idle sync never pays.
-            from memory_assets.defs.runner import run_step
+        steps = due_steps(self._store, limits)
+        if (first := next(steps, None)) is None:
+            return []
+        # Dagster takes a second to import, which an idle sync never pays.
+        from memory_assets.defs.runner import run_steps
 
-            progress(f"Running {step.phase.name}", 0, 0)
-            reports += run_step(self._store, step, may_approve=may_approve)
-        return reports
+        return run_steps(self._store, chain([first], steps), may_approve=may_approve)
 
     def _summarise(self, reports: list[tuple[str, Report]]) -> SyncSummary:
         def total(name: str) -> Counter[str]:

@@ -1,12 +1,13 @@
 """Steps of the plan as in-process runs against the home's own Dagster instance, so that its UI shows them."""
 
+import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import dagster as dg
+from sqlalchemy.exc import DatabaseError
 
-from memory_assets.config import Home
 from memory_assets.defs import build_definitions
 from memory_assets.defs.assets import MAY_APPROVE
 from memory_assets.defs.jobs import late_materialization, run_request
@@ -27,50 +28,59 @@ nux:
 compute_logs:
   module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
-run_coordinator:
-  module: dagster.core.run_coordinator
-  class: DefaultRunCoordinator
+run_queue:
+  dequeue_interval_seconds: 1
 """
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 @contextmanager
 def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
-    # Two processes that both make Dagster's databases trip over each other's tables.
-    with store.lock("dagster"):
-        prepare_instance(store.home)
-        instance = dg.DagsterInstance.from_config(str(store.home.dagster))
-    with instance:
-        yield instance
+    folder = store.home.dagster
+    try:
+        # Two processes that both make Dagster's databases trip over each other's tables.
+        with store.lock("dagster"):
+            if not (folder / "dagster.yaml").exists():
+                write_atomically(folder / "dagster.yaml", _INSTANCE_SETTINGS)
+            instance = dg.DagsterInstance.from_config(str(folder))
+        with instance:
+            yield instance
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise StoreError(
+            f"Dagster's run history in {folder} cannot be used ({type(error).__name__}).",
+            "Check that the disk has room. If it has, delete that folder: it holds no memory or decision.",
+        ) from error
 
 
-def prepare_instance(home: Home) -> None:
-    if not (home.dagster / "dagster.yaml").exists():
-        write_atomically(home.dagster / "dagster.yaml", _INSTANCE_SETTINGS)
-
-
-def run_step(store: Store, step: Step, *, may_approve: bool = True) -> list[tuple[str, Report]]:
-    """Run one step and return its stages' reports. A stage's error is raised as it is."""
-    # What workers finished for a sync that was killed is not paid for again.
-    loaded = [(asset, Report(counts=load_shards(store, asset))) for asset in step.assets if asset in SHARDED]
-    definitions = build_definitions(store)
-    assets = [asset for asset in definitions.assets or () if isinstance(asset, dg.AssetsDefinition)]
+def run_steps(store: Store, steps: Iterable[Step], *, may_approve: bool = True) -> list[tuple[str, Report]]:
+    """Run each step and return the stages' reports. A stage's error is raised as it is."""
     with open_instance(store) as instance, collecting() as reports:
-        request = run_request(step, assets, store, instance)
-        try:
-            definitions.resolve_job_def(str(request.job_name)).execute_in_process(
-                run_config={**request.run_config, **_QUIET},
-                instance=instance,
-                asset_selection=request.asset_selection,
-                tags={**request.tags, **({} if may_approve else {MAY_APPROVE: "no"})},
-            )
-        except dg.DagsterExecutionInterruptedError:
-            raise KeyboardInterrupt from None
-        except dg.DagsterError as error:
-            if type(error).__name__ != "DagsterAssetCheckFailedError":
-                raise
-            raise StoreError(f"{error}. Nothing more was published.", "Run `memory doctor`.") from error
-    return [(asset, report) for asset, report in loaded if report.counts] + reports
+        for step in steps:
+            progress(f"Running {step.phase.name}", 0, 0)
+            # What workers finished for a sync that was killed is not paid for again.
+            loaded = {asset: load_shards(store, asset) for asset in step.assets if asset in SHARDED}
+            reports += [(asset, Report(counts=counts)) for asset, counts in loaded.items() if counts]
+            _execute(store, step, instance, {} if may_approve else {MAY_APPROVE: "no"})
+    return reports
+
+
+def _execute(store: Store, step: Step, instance: dg.DagsterInstance, tags: dict[str, str]) -> None:
+    definitions = build_definitions(store)  # Afresh, since a scan can move the first partition.
+    assets = [asset for asset in definitions.assets or () if isinstance(asset, dg.AssetsDefinition)]
+    request = run_request(step, assets, store, instance)
+    try:
+        definitions.resolve_job_def(str(request.job_name)).execute_in_process(
+            run_config={**request.run_config, **_QUIET},
+            instance=instance,
+            asset_selection=request.asset_selection,
+            tags={**request.tags, **tags},
+        )
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None
+    except dg.DagsterError as error:
+        if type(error).__name__ != "DagsterAssetCheckFailedError":  # Dagster does not export this class.
+            raise
+        raise StoreError(f"{error}. Nothing more was published.", "Run `memory doctor`.") from error
 
 
 def report_history(store: Store, seconds: float | None) -> None:

@@ -13,14 +13,16 @@ from memory_assets.defs.jobs import PHASE_TAG, import_history, late_materializat
 from memory_assets.defs.resources import StoreResource
 from memory_assets.pipeline.graph import PHASE, UPSTREAM
 from memory_assets.pipeline.history import mark_reported, unreported
-from memory_assets.pipeline.plan import Limits, next_step
-from memory_assets.pipeline.stages import notice_changes
+from memory_assets.pipeline.plan import Limits, Step, next_step
+from memory_assets.pipeline.stages import notice_changes, stage_lock
 from memory_assets.stages.changes import find_changes
 from memory_assets.store import Store, dirty
 from memory_assets.store.locks import is_held
+from memory_assets.upkeep.purge import finish as finish_purge
 
 RETRY_AFTER = timedelta(minutes=10)
 BEHIND_THE_GATE = frozenset(PHASE["publish"].assets)
+SENSOR_TAG = "dagster/sensor_name"
 _ON = dg.DefaultSensorStatus.RUNNING
 
 Answer = dg.RunRequest | dg.SkipReason
@@ -33,7 +35,7 @@ def build_sensors(
         step = next_step(store, datetime.now(UTC) - RETRY_AFTER, Limits(names))
         if step is None:
             return dg.SkipReason("Up to date.")
-        if reason := _reason_to_wait(context.instance, step.phase.name):
+        if reason := _reason_to_wait(context.instance, store, step):
             return dg.SkipReason(reason)
         if step.first and step.first < daily.start.date():
             step = replace(step, is_import=True)  # Those partitions appear when the definitions are reloaded.
@@ -45,6 +47,7 @@ def build_sensors(
         store = duckdb.store
         if is_held(store.home.locks / "sync.lock"):
             return dg.SkipReason("`memory sync` is running.")
+        finish_purge(store)
         notice_changes(store)
         before_the_gate = frozenset(UPSTREAM) - BEHIND_THE_GATE
         # Finish with what was read before reading more, or a transcript that keeps growing would starve the queue.
@@ -73,9 +76,13 @@ def build_sensors(
     return [source_sensor, approval_sensor, history_sensor]
 
 
-def _reason_to_wait(instance: dg.DagsterInstance, phase: str) -> str | None:
-    for record in instance.get_run_records(dg.RunsFilter(tags={PHASE_TAG: phase}), limit=1):
+def _reason_to_wait(instance: dg.DagsterInstance, store: Store, step: Step) -> str | None:
+    if any(is_held(store.home.locks / f"{stage_lock(asset)}.lock") for asset in step.assets):
+        return "One of its assets is being materialized."
+    for record in instance.get_run_records(dg.RunsFilter(tags={PHASE_TAG: step.phase.name}), limit=1):
         recent = time.time() - record.update_timestamp.timestamp() < RETRY_AFTER.total_seconds()
+        if SENSOR_TAG not in record.dagster_run.tags:
+            continue  # A command's run may have been killed, and would then look as if it were still going.
         if recent and not record.dagster_run.is_finished:
             return f"Run {record.dagster_run.run_id} is still going."
         if recent and record.dagster_run.status == dg.DagsterRunStatus.FAILURE:

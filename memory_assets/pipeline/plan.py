@@ -1,8 +1,9 @@
 """What to run next. `memory sync` and the sensors both follow this plan."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
 from memory_assets.pipeline.graph import PHASES, UPSTREAM, Phase
@@ -32,6 +33,18 @@ class Limits:
     assets: Collection[str] = frozenset(UPSTREAM)
     first: date = date.min
     last: date = date.max
+
+
+def due_steps(store: Store, limits: Limits) -> Iterator[Step]:
+    """The steps of one sync. The caller runs each before asking for the next."""
+    started = datetime.now(UTC)
+    runs: Counter[str] = Counter()
+    while step := next_step(store, started, limits):
+        # While someone reviews, every decision makes the queue dirty again. The later phases must still run.
+        runs[step.phase.name] += 1
+        if not step.phase.daily and runs[step.phase.name] == 2:
+            limits = replace(limits, assets=set(limits.assets) - set(step.phase.assets))
+        yield step
 
 
 def next_step(store: Store, retry_before: datetime, limits: Limits) -> Step | None:

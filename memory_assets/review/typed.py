@@ -60,7 +60,7 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
                 scope=scope,
                 typed_event_id=event["id"],
             )
-        row = {
+        row: Row = {
             "actor": "owner",
             "action": "approve",
             "rule": "typed by the owner",
