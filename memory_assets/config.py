@@ -1,12 +1,10 @@
 """Where a home keeps things, and the settings in its `config.toml`."""
 
-import ipaddress
 import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -186,15 +184,6 @@ class Home:
 def absolute(path: str | Path) -> Path:
     """A typed path in full. Unlike `Path.expanduser`, this leaves the `~` of an unknown user as it is."""
     return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111
-
-
-def is_loopback(url: str | None) -> bool:
-    """No name is resolved: only `localhost` and loopback addresses count as this machine."""
-    try:
-        host = urlsplit(url or "").hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def bundled(name: str) -> Path:

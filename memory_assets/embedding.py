@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_assets.config import EmbeddingSettings, is_loopback
+from memory_assets.config import EmbeddingSettings
 from memory_assets.errors import UnavailableError
+from memory_assets.network import is_loopback, only_headers
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -95,19 +96,22 @@ class EndpointEmbedder:
         rows: list[list[float]] = []
         try:
             # Text meant for this machine must not leave it through a proxy or a redirect.
-            http = openai.DefaultHttpxClient(trust_env=not is_loopback(base_url), follow_redirects=False)
             key = os.environ.get(key_name) or "none"
+            hooks = [only_headers({"authorization": f"Bearer {key}"})] if settings.base_url else []
+            http = openai.DefaultHttpxClient(
+                trust_env=not is_loopback(base_url), follow_redirects=False, event_hooks={"request": hooks}
+            )
             with openai.OpenAI(base_url=base_url, api_key=key, http_client=http) as client:
                 for start in range(0, len(texts), self.BATCH):
                     batch = list(texts[start : start + self.BATCH])
                     reply = client.embeddings.create(model=settings.model, input=batch)
                     rows += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
-        except openai.OpenAIError as error:
+            return _unit(np.array(rows, np.float32).reshape(len(texts), len(rows[0])))
+        except (openai.OpenAIError, AttributeError, IndexError, TypeError, ValueError) as error:  # Or a garbled reply.
             raise UnavailableError(
                 f"The embedding endpoint {base_url} failed ({type(error).__name__}).",
                 "Check [embedding] in config.toml, then run `memory sync` again.",
             ) from error
-        return _unit(np.array(rows, np.float32))
 
 
 @cache

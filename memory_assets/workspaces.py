@@ -27,7 +27,7 @@ def workspace_key(cwd: str | None, remote: str | None = None) -> str | None:
 def workspace_name(key: str) -> str:
     """A short name that is safe as a folder name."""
     last = re.split(r"[/\\]", re.sub(r"[/\\]?\.git$", "", key))[-1]
-    return re.sub(r"[^\w.-]+", "-", last.lower()).strip(".-")[:60] or "workspace"
+    return re.sub(r"[^\w.-]+", "-", last.lower()).strip(".-")[:55] or "workspace"
 
 
 def normalise_remote(url: str) -> str:

@@ -41,9 +41,10 @@ def count_memories(store: Store) -> Report:
 def publish_files(store: Store, scopes: Sequence[str] | None = None) -> Report:
     """Write the MEMORY.md files, and the copies that connected agents load."""
     with store.lock("files"):
-        report = write_memory_files(store, scopes)
-        refresh_connections(store)
-    return report
+        try:
+            return write_memory_files(store, scopes)
+        finally:  # One unwritable file must not keep a withdrawn memory in the agents' copies.
+            refresh_connections(store)
 
 
 def index_claims(store: Store) -> Report:

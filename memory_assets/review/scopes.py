@@ -12,7 +12,7 @@ def resolve_scope(db: Session, typed: str) -> str:
     wanted = typed.strip().lower()
     if wanted in (USER_SCOPE, PRIVATE_SCOPE):
         return wanted
-    parts = re.fullmatch(r"(?:(workspace|agent)s?[:/])?(\w[\w.-]{0,79})", wanted)
+    parts = re.fullmatch(r"(?:(workspace|agent)s?[:/])?(\w[\w.-]{0,59})", wanted)
     if not parts:
         raise InvalidInputError(f"{typed!r} is not a scope.", "Use user, private, workspace:NAME or agent:NAME.")
     kind, name = parts.groups()

@@ -4,9 +4,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memory_assets.config import ExtractionSettings, is_loopback
+from memory_assets.config import ExtractionSettings
 from memory_assets.errors import UnavailableError
 from memory_assets.extraction.models import Usage
+from memory_assets.network import is_loopback
 from memory_assets.store.database import Store
 
 

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from memory_assets.config import EmbeddingSettings, is_loopback
+from memory_assets.config import EmbeddingSettings
 from memory_assets.embedding import Vectors, configured_embedder
 from memory_assets.errors import UnavailableError
 from memory_assets.models import PRIVATE_SCOPE
+from memory_assets.network import is_loopback
 from memory_assets.stages.report import Report, progress
 from memory_assets.store import dirty
 from memory_assets.store.database import Store

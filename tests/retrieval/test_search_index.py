@@ -39,7 +39,8 @@ class Embeddings(BaseHTTPRequestHandler):
         self.send_response(404 if self.server.down else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"data": data}).encode())
+        self.server.headers = dict(self.headers)
+        self.wfile.write(self.server.garbled or json.dumps({"data": data}).encode())
 
     def log_message(self, *_):
         pass
@@ -48,7 +49,7 @@ class Embeddings(BaseHTTPRequestHandler):
 @pytest.fixture
 def endpoint(home):
     with ThreadingHTTPServer(("127.0.0.1", 0), Embeddings) as server:
-        server.seen, server.down = [], False
+        server.seen, server.down, server.garbled = [], False, None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         home.configure(
             f'[embedding]\nprovider = "openai"\nmodel = "words"\nbase_url = "http://127.0.0.1:{server.server_port}"'
@@ -210,6 +211,16 @@ def test_a_model_out_of_reach_defers_vectors_and_leaves_keywords(home, endpoint)
     assert [hit.text for hit in result.hits] == ["The roof leaks."]
     assert result.vectors_incomplete
     assert "keywords only" in result.notice
+
+
+@pytest.mark.parametrize("reply", [b"<html>", b"{}", b'{"data": []}', b'{"data": [{"index": 0, "embedding": null}]}'])
+def test_a_garbled_reply_defers_vectors_and_the_vendors_headers_stay_home(home, endpoint, monkeypatch, reply):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-secret")
+    home.say("The roof leaks.")
+    endpoint.garbled = reply
+    (report,) = home.run_stages("embeddings")["embeddings"]
+    assert report.deferred == {DAY}
+    assert "org-secret" not in str(endpoint.headers)
 
 
 def test_another_model_embeds_anew_and_never_meets_the_old_vectors(home, endpoint):

@@ -153,3 +153,14 @@ def test_the_command_prints_text_as_text_or_one_json_line(home):
     assert "me: [bold]x[/bold] \ufffd2J ## Fake day\n" in home.cli("timeline", "--since", "99999y").out
     (row,) = home.cli("timeline", "fake", "--json").rows
     assert row["since"] == row["days"][0]["day"] == "2026-03-10"
+
+
+def test_the_journal_leads_a_busy_day_and_the_weeks_of_a_long_timeline(home):
+    home.say(*(f"Rename module {n}." for n in range(12)), ts="2026-03-10T09:00:00Z")
+    for day in range(1, 24):
+        home.say("Water the plants.", ts=f"2026-03-{day:02}T12:00:00Z")
+    home.run_stages("weekly_summaries")
+    led = {day.day.day: day.summary for day in home.memory.timeline(*MARCH).days if day.summary}
+    assert {day for day, summary in led.items() if summary.startswith("This week")} == {8, 15, 22, 23}
+    assert led[10].startswith("13 events in 13 threads.")
+    assert 11 not in led

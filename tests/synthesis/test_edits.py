@@ -42,6 +42,16 @@ def test_a_changed_line_is_a_replacement_that_waits_for_the_owner(home, ids, pag
     assert ("bees" in page.read_text(), "hives" in page.read_text()) == (False, True)
 
 
+def test_a_changed_line_keeps_its_expiry_date(home, ids, page):
+    with home.store.write() as db:
+        db.execute("update decisions set expires = '2999-04-01' where candidate_id = $id", id=ids[0])
+    write_memory_files(home.store)
+    edit(page, "keep bees", "keep three hives")
+    home.run_stages()
+    home.memory.approve(home.find("hives").id)
+    assert re.search(r"three hives\. \(.*, until 2999-04-01\)", page.read_text())
+
+
 def test_a_deleted_line_is_withdrawn_only_on_approval(home, ids, page):
     edit(page, r"- I keep bees.*\n", "")
     home.run_stages()

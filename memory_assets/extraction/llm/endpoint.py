@@ -8,7 +8,6 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from memory_assets.config import is_loopback
 from memory_assets.extraction.errors import (
     ConfigurationError,
     ExtractionError,
@@ -17,11 +16,10 @@ from memory_assets.extraction.errors import (
     UnreachableError,
 )
 from memory_assets.extraction.profiles import Profile
+from memory_assets.network import is_loopback, only_headers
 
 TOOL_NAME = "record"
 TOOL_DESCRIPTION = "Record the answer."
-
-_PROTOCOL_HEADERS = ("host", "accept", "content-", "connection", "user-agent", "anthropic-version")
 
 
 @dataclass(frozen=True)
@@ -50,17 +48,10 @@ class Endpoint:
 
     def http_options(self, credentials: Mapping[str, str]) -> dict[str, Any]:
         """Options for an SDK's HTTP client, so that text and keys go to this address and nowhere else."""
-
-        def drop_ambient_headers(request: Any) -> None:
-            # The SDKs add headers from the environment, which are meant for the vendor and may hold keys.
-            for name in [name for name in request.headers if not name.startswith(_PROTOCOL_HEADERS)]:
-                del request.headers[name]
-            request.headers.update(credentials)
-
         return {
             "follow_redirects": False,
             "trust_env": not is_loopback(self.url),
-            "event_hooks": {"request": [] if self.is_vendor else [drop_ambient_headers]},
+            "event_hooks": {"request": [] if self.is_vendor else [only_headers(credentials)]},
         }
 
     def unreachable(self, *, timed_out: bool) -> LLMError:

@@ -99,7 +99,11 @@ def _shortfall(passages: int, embedded: int, state: folder.State) -> str | None:
 def _without_index(store: Store, query: str, state: folder.State | None) -> SearchResult:
     """An index that is yet to be built is empty. One that was built and is gone must not pass for empty."""
     with store.read() as db:
-        has_history = db.value("select 1 from locations where source_id is not null limit 1")
+        has_history = db.value(
+            """select 1 from event_log where day not in (
+                   select day from dirty where asset in ('raw_events', 'thread_chunks', 'keyword_index'))
+               and source not in ('typed', 'proposal') limit 1"""
+        )
     if has_history and (state is None or not folder.is_intact(store.home)):
         raise folder.DamagedIndexError
     return SearchResult(query=query, hits=(), notice="Nothing is indexed yet. Run `memory sync`.")

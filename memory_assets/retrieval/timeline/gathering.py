@@ -1,7 +1,7 @@
 """The threads, memories and summaries of a window. Counts are exact; texts are read only for what could be shown."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from memory_assets.models import PRIVATE_SCOPE
@@ -17,6 +17,11 @@ SNIPPET = 160
 
 # An event that lay ahead when it was read is stored under that day, but belongs to its own. A date without a time
 # is stored as midnight UTC. An earlier version of a note still shows that the note was worked on.
+BUSY_DAY = 12
+"""From this many threads on, a day is led by its summary even if no model wrote it."""
+MANY_DAYS = 21
+"""A timeline of more days than this has the summaries of its weeks."""
+
 _THREADS = """
     with dated as (
         select
@@ -107,15 +112,16 @@ def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limi
     )
     shown = [day for day in days if day["best"]]
     events = _events(db, [thread["event_id"] for day in shown for thread in day["best"]])
+    thread_counts = {day["day"]: day["threads"] for day in days if day["threads"]}
     is_whole = audience == "owner" and not window.terms and not window.workspace
     return Gathered(
         threads={
             day["day"]: [_thread(best | events[best["event_id"]], window, zone, mask) for best in day["best"]]
             for day in shown
         },
-        thread_counts={day["day"]: day["threads"] for day in days if day["threads"]},
+        thread_counts=thread_counts,
         memories=_memories(db, window, zone, audience),
-        summaries=_summaries(db, window) if is_whole else {},
+        summaries=_summaries(db, window, thread_counts) if is_whole else {},
         # A count under a topic would tell an agent what a closed source says.
         closed_events=0 if window.terms else sum(day["closed"] for day in days),
     )
@@ -160,11 +166,21 @@ def _memories(db: Session, window: Window, zone: ZoneInfo, audience: Audience) -
     return by_day
 
 
-def _summaries(db: Session, window: Window) -> dict[date, str]:
-    """One that no model wrote would only repeat the threads."""
-    found = db.pairs(
-        "select day, summary from daily_summaries where by_model and day between $since and $until order by day desc",
+def _summaries(db: Session, window: Window, threads: dict[date, int]) -> dict[date, str]:
+    """The journal's entries, where they say more than the threads beneath them would."""
+    found: dict[date, str] = db.pairs(
+        """select day, summary from daily_summaries
+           where day between $since and $until and (by_model or day in (select unnest($busy::date[])))""",
         since=window.since,
         until=window.until,
+        busy=[day for day, count in threads.items() if count >= BUSY_DAY],
     )
+    if len(threads) > MANY_DAYS:
+        weeks = db.pairs(
+            "select day, summary from weekly_summaries where day >= $since and day + 6 <= $until",
+            since=window.since,
+            until=window.until,
+        )
+        last_days = {day - timedelta(day.weekday()): day for day in sorted(threads)}
+        found |= {day: f"This week: {weeks[monday]}" for monday, day in last_days.items() if monday in weeks}
     return {day: one_line(summary, 400) for day, summary in found.items()}
