@@ -1,8 +1,10 @@
 """From passages to runs: take what the cache holds, and ask an engine for the rest."""
 
+import os
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -26,6 +28,8 @@ OUTAGE = 5
 """After this many failures in a row, the other chunks wait for the next sync."""
 REMEMBERED_FAILURES = 200
 LOCAL_BATCH = 100
+LOCAL_THREADS = min(os.cpu_count() or 1, 4)
+"""The local model runs outside the interpreter's lock, one sentence to a thread."""
 
 _Hopeless = UnavailableError | ConfigurationError | RateLimitError
 
@@ -147,18 +151,15 @@ class Caller:
         """Yields as each call ends, so that progress is reported from the caller's thread."""
         calls = page.calls()
         free = [job for job in calls if not job.is_paid]
-        for start in range(0, len(free), LOCAL_BATCH):
-            rows = []
-            for job in free[start : start + LOCAL_BATCH]:
-                rows += self._call(job)[0]
-                yield
-            self._save(page, rows, Usage())
-        pool = ThreadPoolExecutor(self._concurrency)
-        try:
+        with _threads(LOCAL_THREADS) as pool:
+            for start in range(0, len(free), LOCAL_BATCH):
+                rows = []
+                for found, _ in pool.map(self._call, free[start : start + LOCAL_BATCH]):
+                    rows += found
+                    yield
+                self._save(page, rows, Usage())
+        with _threads(self._concurrency) as pool:
             yield from pool.map(lambda job: self._pay(page, job), (job for job in calls if job.is_paid))
-        finally:
-            # After Ctrl-C no new call starts, and those under way are still saved by their own threads.
-            pool.shutdown(cancel_futures=True)
         if self._failed_now:
             with self._store.write() as db:
                 failed = [*self._failed_before, *self._failed_now]
@@ -216,3 +217,13 @@ class Caller:
                 self._report.waiting = str(error)
             if should_halt(error, self._failures):
                 self._halted.add(job.engine)
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """After Ctrl-C no new call starts, and paid ones under way are still saved by their own threads."""
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)

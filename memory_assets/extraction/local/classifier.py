@@ -1,6 +1,7 @@
 """How likely a sentence is to be a memory, and of which type, from its words and its meaning."""
 
 import re
+import threading
 import zlib
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -29,6 +30,7 @@ _FILTER = 3.0
 """How far below the bar words alone may put a text that is still worth encoding."""
 _WORDS_SHARE = 0.5
 """The two models err differently, so a blend beats either."""
+_LOADING = threading.Lock()
 
 
 class Verdict(NamedTuple):
@@ -59,7 +61,9 @@ def word_features(text: str, channel: str) -> list[int]:
 @lru_cache(maxsize=50_000)
 def _by_meaning(text: str, channel: str) -> Verdict:
     weights = _weights()
-    logits = _encoder().encode(text, channel) @ weights["head"] + weights["head_bias"]
+    with _LOADING:
+        encoder = _encoder()
+    logits = encoder.encode(text, channel) @ weights["head"] + weights["head_bias"]
     best, memory = 1 + logits[1:].argmax(), np.logaddexp.reduce(logits[1:])
     return Verdict(LABELS[best], float(memory - logits[0]), float(np.exp(logits[best] - memory)))
 

@@ -16,7 +16,7 @@ from memory_assets.models import Category, ScopeHint
 RULES_VERSION = 7
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
-PRECISION_AT_THRESHOLD = 0.80
+PRECISION_AT_THRESHOLD = 0.81
 """The share of claims at 0.9 and above that are right: the lower bound from `training.calibration`."""
 
 _CHANNELS = {"agent": "agent", "skill": "agent", "note": "note"}

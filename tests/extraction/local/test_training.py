@@ -24,10 +24,10 @@ def test_a_malformed_row_is_reported_with_its_line(tmp_path):
         read_rows(tmp_path)
 
 
-def test_no_training_row_shares_six_words_running_with_the_evaluation_sets(evaluation_sets):
+def test_no_training_row_shares_five_words_running_with_the_evaluation_sets(evaluation_sets):
     def runs(text):
         words = normalise(text).split()
-        return {tuple(words[start : start + 6]) for start in range(len(words) - 5)}
+        return {tuple(words[start : start + 5]) for start in range(len(words) - 4)}
 
     lines = [line for path in evaluation_sets for line in path.read_text("utf-8").split("\n") if line]
     evaluated = {run for line in lines for run in runs(json.loads(line)["text"])}
