@@ -57,8 +57,8 @@ def test_recall_finds_what_the_index_does_not_have_yet(home, agent):
 
 def test_recall_matches_by_words_while_there_is_no_index(home, agent):
     home.say("ok")
-    home.run_stages("raw_events")
-    shutil.rmtree(home.store.home.index, ignore_errors=True)
+    home.run_stages("keyword_index")
+    shutil.rmtree(home.store.home.index)
     remember(home, "Glazes are tested on tiles.")
     answer = agent.ask("recall", query="glaze")
     assert "on tiles" in answer and "words only" in answer

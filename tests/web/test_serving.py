@@ -41,7 +41,7 @@ def test_a_port_in_use_is_named(home):
 
 def test_up_prints_both_links_and_reports_it_when_dagster_exits(home, monkeypatch):
     @contextmanager
-    def failing_dagster(memory, port):
+    def failing_dagster(memory, port, app_port):
         with subprocess.Popen([sys.executable, "-c", "raise SystemExit(3)"]) as process:
             yield process
 
