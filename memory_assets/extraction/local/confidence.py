@@ -32,6 +32,9 @@ _BLEMISHES = [
         (1.5, r"\b(?:lately|as of late|recently|for now|at the moment|right now|finally|then)\b"),
         (0.5, r"\b(?:currently|so far)\b"),
         (1.0, r"\b(?:maybe|probably|perhaps|might|etc|i (?:think|guess|hope|will try))\b"),
+        (1.5, r"^(?:sometimes|occasionally)\b|^my .* (?:should|will) "),
+        # Legal text says "we" and "our" too, and is nearly always pasted.
+        (4.0, r"\b(?:terms of (?:service|use)|privacy policy|governed by|hereby)\b"),
         # A mood, or a passing "I like boats", tells an agent little.
         (1.0, r"^i (?:\w+ly )?(?:like|love|enjoy)\b(?! to | my |.* (?:than|over|when) )"),
         (1.0, r"\b(?:feels|felt|happy|glad|sad|really (?:great|nice|good)|i reali[sz]e)\b"),
@@ -39,11 +42,12 @@ _BLEMISHES = [
         (1.5, r"^i (?:\w+ )?(?:want to|wish|like to (?:think|imagine|believe))\b|^(?:i|we) (?:will|shall)\b"),
         # A parent bullet or title is only a guess at what "it" means.
         (1.5, r"^[^:]{1,40}: "),
+        (2.0, r"^[^:]{1,40}: .*\bit\b.*\bit\b"),
         # Long, rambling or run together.
         (0.7, r"^.{160}"),
         (0.7, r"^.{240}"),
         (0.7, r" -+ |\.\.\.|[?…(]|https?://"),
-        (1.2, r"[.!] \S"),
+        (1.2, r"[.!] \S|!\)"),
     )
 ]
 

@@ -13,7 +13,7 @@ from memory_assets.extraction.local.wording import entry_for
 from memory_assets.extraction.models import Claim, Conversation, Message
 from memory_assets.models import Category, ScopeHint
 
-RULES_VERSION = 7
+RULES_VERSION = 8
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
 PRECISION_AT_THRESHOLD = 0.81

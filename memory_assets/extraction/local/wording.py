@@ -68,6 +68,7 @@ _POINTER = re.compile(
       | \b(?:this|that)\ (?:one|way|stuff|kind|sort|rule|file|approach|part|again|case|idea|page)\b
       | \b(?:do|did|like|love|hate|use|prefer|want|need|about|with|for|of)\ (?:this|that|these|those)
          (?=\W*$|[,;]|\ (?:is|in|for|to|on|with|when|as|at|by|every|all|a|so|and|but|now|i|we)\b)
+      | \bused\ to\ it\b | \b(?:this|that)\ (?:long|much|far|often)\b | \b(?:linked|listed|mentioned)\ (?:above|below)\b
       | \boption\ \w\b | \b(?:do|done|did)\ so\b | \bit\ when\ (?:it|they)\b
       # Among the first few words, a pronoun has nothing before it to refer to.
       | ^(?:\S+\ ){1,3} (?:it(?!\ when|\ if|\ a\ rule|'s)|them|him|these|those)\b

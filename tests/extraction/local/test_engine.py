@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from memory_assets.errors import UnavailableError
 from memory_assets.extraction.local import LocalEngine, engine
 from memory_assets.extraction.local.encoder import Encoder
+from memory_assets.extraction.local.wording import dangles
 from memory_assets.extraction.models import Conversation, Message
 from memory_assets.models import Span
 
@@ -159,3 +160,8 @@ def test_naming_the_engine_loads_no_model():
         "sys.exit('onnxruntime' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("text", ["I am not used to it taking this long.", "I keep the recipes listed above."])
+def test_a_pointer_late_in_a_sentence_dangles_too(text):
+    assert dangles(text)
