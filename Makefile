@@ -30,8 +30,10 @@ $(BIN)/uv:
 
 .venv/.installed: uv.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv sync --quiet --frozen --inexact --no-dev --python $(BIN)/python
+	$(BIN)/python -m compileall -q memory_assets
 	@touch $@
 
 .venv/.installed-all: uv.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv sync --quiet --frozen --inexact --all-extras --python $(BIN)/python
+	$(BIN)/python -m compileall -q memory_assets
 	@touch $@ .venv/.installed

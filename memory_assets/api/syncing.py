@@ -24,6 +24,7 @@ HISTORY_SECONDS = 2.0
 
 
 class SyncSummary(Frozen):
+    sources: int
     files_read: int
     events: int
     skipped: dict[str, int]
@@ -144,7 +145,9 @@ class Syncing(Facade):
         scan, facets, queue = total("source_files"), total("facets"), total("memory_queue")
         with self._store.read() as db:
             pending = db.value("select count(*) from memory_queue where status = 'pending'")
+            sources = db.value("select count(*) from sources where removed_at is null")
         return SyncSummary(
+            sources=sources,
             files_read=scan["files"],
             events=scan["events"],
             skipped={

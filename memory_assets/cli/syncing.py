@@ -80,7 +80,7 @@ def _finish(context: typer.Context, memory: "Memory", summary: "SyncSummary") ->
         warn(f"{len(problems) - PROBLEMS_SHOWN:,} more: `memory sources` lists them.")
     for reason in summary.waiting:
         warn(f"Waiting, {reason}")
-    if not summary.files_read and not summary.pending and not memory.sources():
+    if not summary.sources:
         warn("There are no sources yet. Run `memory init`, or `memory add PATH`.")
 
 

@@ -12,6 +12,8 @@ from memory_assets.store import Store, registry
 from memory_assets.store.registry import Source
 from memory_assets.store.tombstones import Tombstones
 
+_NEVER_SQLITE = (".md", ".jsonl", ".json", ".eml")
+
 
 @dataclass(frozen=True)
 class Change:
@@ -47,10 +49,12 @@ def find_changes(store: Store) -> Changes:
                 changes.changed.append(Change(source, Path(source.path), listed.cause, listed))
             continue
         for path in listed:
-            if tombstones and tombstones.hides_file(storable_path(path)):
+            name, stored = str(path), storable_path(path)
+            if tombstones and tombstones.hides_file(stored):
                 continue
-            fingerprint = f"{_state(str(path))}/{_state(f'{path}-wal')}/{source.since}"
-            if seen.pop(storable_path(path), None) != fingerprint:
+            log = "" if name.endswith(_NEVER_SQLITE) else _state(f"{name}-wal")
+            fingerprint = f"{_state(name)}/{log}/{source.since}"
+            if seen.pop(stored, None) != fingerprint:
                 changes.changed.append(Change(source, path, fingerprint))
         changes.vanished += [(source.id, path) for path in seen]
     return changes
@@ -74,7 +78,8 @@ def list_files(source: Source, outside: Path) -> list[Path] | Problem:
 
 def storable_path(path: Path) -> str:
     """A file name need not be valid UTF-8, but text in the database must."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
+    name = str(path)
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 def _is_excluded(path: Path, root: Path, patterns: tuple[str, ...]) -> bool:
