@@ -6,7 +6,7 @@ import unicodedata
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 Role = Literal["owner", "other", "assistant", "machine"]
 Channel = Literal["agent", "note", "skill", "message", "mail", "calendar"]
@@ -87,7 +87,7 @@ class Event(Frozen):
     turn: Turn | None = None
     withdrawn: bool = False
     """Unsent, deleted or cancelled: no version of this identity is evidence any longer."""
-    meta: dict[str, Any] = {}
+    meta: dict[str, Any] = Field(default_factory=dict)
 
 
 class Problem(Frozen):

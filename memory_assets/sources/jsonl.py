@@ -41,7 +41,7 @@ def _read(member: Member) -> Iterator[Record]:
 
 
 def _fields(record: Object) -> Object:
-    return {as_keyword(key): value for key, value in record.items() if value is not None}
+    return {key.strip().lower(): value for key, value in record.items() if value is not None}
 
 
 def read_event(record: Object, line: int) -> Event:
@@ -73,18 +73,22 @@ def read_event(record: Object, line: int) -> Event:
 
 def _name(fields: Object, key: str) -> str:
     value = fields.get(key, "")
+    if isinstance(value, str):
+        return value if key == "id" else as_text(value)
     if isinstance(value, float):
         return str(int(value) if value.is_integer() else value)
-    if value != "" and not as_name(value):
+    if not as_name(value):
         raise InvalidInputError(f'The record\'s "{key}" is not a string or number.', "Make it a string.")
-    return as_name(value) if key == "id" else as_text(as_name(value))
+    return as_name(value)
 
 
 def _choice(fields: Object, key: str, choices: tuple[Choice, ...]) -> Choice | None:
     given = as_keyword(_name(fields, key))
-    if given and given not in choices:
+    if given in choices:
+        return given
+    if given:
         raise InvalidInputError(f'The record\'s "{key}" is unknown.', f"Use one of: {', '.join(choices)}.")
-    return next((choice for choice in choices if choice == given), None)
+    return None
 
 
 def _is_json(path: PurePosixPath) -> bool:

@@ -6,6 +6,7 @@ from typing import Self
 
 from memory_assets.models import Problem
 from memory_assets.store import Row, Session, Store, dirty, registry
+from memory_assets.store.session import pack
 
 BATCH_ROWS = 15_000
 BATCH_CHARACTERS = 8_000_000
@@ -13,7 +14,9 @@ BATCH_CHARACTERS = 8_000_000
 
 @dataclass
 class _Batch:
-    rows: list[Row] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    """Packed at once: as dictionaries they would keep the garbage collector busy."""
+    workspaces: set[str] = field(default_factory=set)
     files: list[Row] = field(default_factory=list)
     problems: list[Row] = field(default_factory=list)
     characters: int = 0
@@ -38,7 +41,9 @@ class InboxWriter:
                 self._write(self._batch)
 
     def add(self, row: Row) -> None:
-        self._batch.rows.append(row)
+        self._batch.rows.append(pack(row))
+        if row["workspace_key"] is not None:
+            self._batch.workspaces.add(row["workspace_key"])
         self._batch.characters += len(row["text"])
         if len(self._batch.rows) >= BATCH_ROWS or self._batch.characters >= BATCH_CHARACTERS:
             self._wait()
@@ -56,8 +61,8 @@ class InboxWriter:
 
     def _write(self, batch: _Batch) -> None:
         with self._store.write() as db:
-            db.insert("inbox", batch.rows)
-            registry.register_workspaces(db, {row["workspace_key"] for row in batch.rows} - {None})
+            db.insert_packed("inbox", batch.rows)
+            registry.register_workspaces(db, batch.workspaces)
             forget_files(db, [(file["source_id"], file["path"]) for file in batch.files])
             db.insert("source_files", batch.files)
             db.insert("problems", batch.problems)

@@ -1,6 +1,6 @@
 """One locked visit to the database."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -45,19 +45,18 @@ class Session:
         return frame
 
     def insert(self, table: str, rows: Iterable[Mapping[str, object]]) -> None:
-        """Append rows that all have the same keys.
+        """Append rows that all have the same keys."""
+        self.insert_packed(table, [pack(row) for row in rows])
 
-        They travel as one JSON document, which DuckDB casts to the table's types, nested ones included,
-        far faster than it binds Python values.
-        """
-        batch = list(rows)
-        if not batch:
+    def insert_packed(self, table: str, rows: Sequence[str]) -> None:
+        """Append rows from `pack`, as one JSON document that DuckDB casts to the table's types, nested ones too."""
+        if not rows:
             return
         types = {name: kind for name, kind, *_ in self.execute(f"describe {table}").fetchall()}
-        shape = orjson.dumps([{name: types[name] for name in batch[0]}]).decode()
+        shape = orjson.dumps([{name: types[name] for name in orjson.loads(rows[0])}]).decode()
         self.execute(
             f"insert into {table} by name select r.* from (select unnest(from_json_strict($rows, '{shape}')) as r)",
-            rows=orjson.dumps(batch, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode(),
+            rows=f"[{','.join(rows)}]",
         )
 
     def get_meta(self, key: str) -> str | None:
@@ -68,6 +67,11 @@ class Session:
         self.execute("delete from meta where key = $key", key=key)
         if value is not None:
             self.execute("insert into meta values ($key, $value)", key=key, value=value)
+
+
+def pack(row: Mapping[str, object]) -> str:
+    """A row as JSON, which DuckDB reads far faster than it binds Python values."""
+    return orjson.dumps(row, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode()
 
 
 def _plain(value: Any) -> object:

@@ -23,6 +23,8 @@ def as_text(value: object) -> str:
     """Prose, with composed accents and without the colour codes of a terminal."""
     if not isinstance(value, str):
         return ""
+    if value.isascii() and value.isprintable():
+        return value
     return unicodedata.normalize("NFC", clean(_TERMINAL_CODE.sub("", value)))
 
 

@@ -22,6 +22,8 @@ def prose_spans(text: str, *, guess_pastes: bool = True) -> tuple[Span, ...]:
     if guess_pastes:
         for index in pasted_lines(lines, [kind == "own" for kind in kinds]):
             kinds[index] = "pasted"
+    if len(lines) == 1:
+        return (Span(kinds[0], 0, len(text)),) if text else ()
     for index, line in enumerate(lines):
         if index and not line.strip():
             kinds[index] = kinds[index - 1]

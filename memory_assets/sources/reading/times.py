@@ -49,9 +49,8 @@ def latest(times: dict[str, object]) -> str:
 
 def is_date_only(value: object) -> bool:
     """Whether a value that `parse_time` reads names a day and no time of day."""
-    return bool(_COMPACT.fullmatch(text := str(value).strip()) and len(text) == 8) or not (
-        _NUMBER.fullmatch(text) or _CLOCK.search(text)
-    )
+    text = str(value).strip()
+    return not _CLOCK.search(text) and (not _NUMBER.fullmatch(text) or bool(_COMPACT.fullmatch(text)))
 
 
 def _parse(value: object) -> datetime:
