@@ -14,18 +14,7 @@ from memory_assets.stages.report import Report
 from memory_assets.store import Row, Store
 
 _FROM_LEADER = (
-    *(
-        "type",
-        "text",
-        "scope",
-        "category",
-        "confidence",
-        "reasoning",
-        "entities",
-        "standalone",
-        "expires",
-        "origin",
-    ),
+    *("type", "text", "scope", "category", "confidence", "reasoning", "entities", "standalone", "expires", "origin"),
     *("run_id", "event_id", "quote", "source_type", "source_file", "source_context", "locator", "said_at"),
     "created_at",
 )

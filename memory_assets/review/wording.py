@@ -8,9 +8,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-import snowballstemmer
-
 from memory_assets.models import normalise
+from memory_assets.stemming import english_stem
 
 NEAR = 0.6
 """Below this cosine two claims are about different things."""
@@ -157,6 +156,5 @@ def _stems(plain: str) -> frozenset[str]:
     return frozenset(_stem(word) for word in plain.split() if word not in _FILLER)
 
 
-@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(_SYNONYMS.get(word, word)))
+    return english_stem(_SYNONYMS.get(word, word))

@@ -1,11 +1,9 @@
 """Words as the index compares them."""
 
 import re
-import threading
 import unicodedata
-from functools import lru_cache
 
-import snowballstemmer
+from memory_assets.stemming import english_stem
 
 _COMMONEST = """
 a about after all also am an and any are as at be been before being both but by can could d did do does
@@ -19,9 +17,6 @@ CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a word does not end at a space: Thai, Lao, Japanese, Chinese and Korean."""
 
-_STEMMER = snowballstemmer.stemmer("english")
-_STEMMER_LOCK = threading.Lock()
-
 
 def fold(text: str) -> str:
     """Without case and without Latin accents."""
@@ -31,11 +26,8 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).replace("’", "'")
 
 
-@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    with _STEMMER_LOCK:  # It keeps the word in hand as state.
-        stemmed: str = _STEMMER.stemWord(fold(word))
-    return stemmed
+    return english_stem(fold(word))
 
 
 def printable(text: str) -> str:
