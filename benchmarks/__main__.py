@@ -4,9 +4,12 @@ import argparse
 import os
 import platform
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks import ingesting, scaling, vectors
+from benchmarks.measuring import print_results
 
 MEASURES = {
     measure.__name__: measure
@@ -26,8 +29,11 @@ if unknown := set(options.measures) - MEASURES.keys():
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
 for name in options.measures or MEASURES:
-    with tempfile.TemporaryDirectory(prefix="memory-bench-") as scratch:
+    # A process for each, since on Linux a child's peak memory starts from its parent's.
+    with (
+        tempfile.TemporaryDirectory(prefix="memory-bench-") as scratch,
+        ProcessPoolExecutor(1, get_context("spawn")) as process,
+    ):
         folder = (options.keep or Path(scratch)) / name
         folder.mkdir(parents=True)
-        for result in MEASURES[name](folder, options.scale):
-            print(result, flush=True)
+        process.submit(print_results, MEASURES[name], folder, options.scale).result()

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +28,11 @@ class Process(NamedTuple):
     seconds: float
     peak_megabytes: float
     output: str
+
+
+def print_results(measure: Callable[[Path, float], Iterable[Result]], folder: Path, scale: float) -> None:
+    for result in measure(folder, scale):
+        print(result, flush=True)
 
 
 def seconds(work: Callable[[], object]) -> float:
