@@ -137,3 +137,16 @@ def test_quick_commands_and_an_idle_sync_import_nothing_heavy(home, command):
     )
     assert "typer" in imported
     assert not imported & {"dagster", "lancedb", "onnxruntime", "openai"}
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [(RuntimeError("Query interrupted"), None), (ImportError("initialization failed"), KeyboardInterrupt())],
+)
+def test_ctrl_c_in_native_code_ends_quietly(home, monkeypatch, error, cause):
+    def sync(self, **options):
+        raise error from cause
+
+    monkeypatch.setattr(Memory, "sync", sync)
+    ran = home.cli("sync")
+    assert (ran.code, ran.err) == (130, "")
