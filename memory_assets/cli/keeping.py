@@ -45,7 +45,7 @@ def purge(
 
 @commands.command(rich_help_panel=PANEL)
 def backup(
-    context: typer.Context, file: Annotated[Path | None, typer.Argument(help="The zip to write.")] = None
+    context: typer.Context, file: Annotated[str | None, typer.Argument(help="The zip to write, or a folder.")] = None
 ) -> None:
     """Write the events, decisions and settings to a zip. Safe while a sync runs."""
     target = _named(file, "memory-backup", "zip")
@@ -70,7 +70,7 @@ def restore(
 
 @commands.command(rich_help_panel=PANEL)
 def export(
-    context: typer.Context, file: Annotated[Path | None, typer.Argument(help="The file to write.")] = None
+    context: typer.Context, file: Annotated[str | None, typer.Argument(help="The file to write, or a folder.")] = None
 ) -> None:
     """Write every decision with its evidence, for `memory import` on another machine."""
     target = _named(file, "memory-export", "jsonl")
@@ -89,7 +89,7 @@ def import_(context: typer.Context, file: Path) -> None:
 
 @commands.command(rich_help_panel=PANEL)
 def doctor(context: typer.Context) -> None:
-    """Try the database, every source and the models, and explain what fails."""
+    """Try the database, every source, the models and the index, and explain what fails."""
     findings = open_memory(context).doctor()
     if wants_json(context):
         print_json(findings)
@@ -120,6 +120,7 @@ def _preview(result: "Purge") -> None:
     say("The copies of the database under the home's backups/ go too.")
 
 
-def _named(file: Path | None, stem: str, suffix: str) -> Path:
+def _named(typed: str | None, stem: str, suffix: str) -> Path:
     name = f"{stem}-{datetime.now(UTC).astimezone():%Y-%m-%d-%H%M%S}.{suffix}"
-    return Path(name) if file is None else file / name if file.is_dir() else file
+    path = Path(typed or ".")
+    return path / name if path.is_dir() or (typed or "").endswith("/") else path

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memory_assets.config import Home
+from memory_assets.config import Home, absolute
 from memory_assets.errors import ConflictError, InvalidInputError, StoreError
 from memory_assets.review.posted import SOURCE_ID as POSTED
 from memory_assets.store import Row, Store, dirty
@@ -48,11 +48,11 @@ def restore(home: Home, source: Path, *, replace: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home.scratch) as scratch:
         unpacked = Home(Path(scratch))
-        _unpack(source, unpacked)
-        with Store(unpacked).write() as db:  # This refuses a newer format and migrates an older one.
+        with _open(absolute(source), unpacked).write() as db:
             for table, rows in _sent_elsewhere(home).items():
                 db.execute(f"delete from {table}")
-                db.execute(f"insert into {table} by name select r.* from (select unnest($rows) as r)", rows=rows)
+                if rows:
+                    db.execute(f"insert into {table} by name select r.* from (select unnest($rows) as r)", rows=rows)
             db.execute("update sources set path = $path where id = $id", path=str(home.posted), id=POSTED)
             dirty.mark_history(db, "daily_summaries")
             dirty.mark(db, "memory_queue")
@@ -79,13 +79,32 @@ def _holds_data(home: Home) -> bool:
 
 
 def _sent_elsewhere(home: Home) -> dict[str, list[Row]]:
-    """What the bridges and agents hold now is not what they held then, so the present records of it stay."""
+    """What the bridges and agents hold now is not what they held then, so the present records of it stay.
+
+    In a home that has been used, an empty table is a record too: of a `disconnect`, or of entries since deleted.
+    """
     with suppress(StoreError):
         if home.database.exists():
+            used = {"connections": _holds_data(home)}
             with Store(home).read() as db:
-                tables = {table: db.rows(f"select * from {table}") for table in ("bridge_entries", "connections")}
-            return {table: rows for table, rows in tables.items() if rows}
+                used["bridge_entries"] = bool(db.value("select count(*) from bridge_log"))
+                tables = {table: db.rows(f"select * from {table}") for table in used}
+            return {table: rows for table, rows in tables.items() if rows or used[table]}
     return {}
+
+
+def _open(source: Path, scratch: Home) -> Store:
+    """The backup as a store, which refuses a newer format and migrates an older one."""
+    _unpack(source, scratch)
+    try:
+        return Store(scratch)
+    except StoreError as error:
+        if error.__cause__ is None:
+            raise StoreError(error.cause.replace(str(scratch.path), str(source)), error.remedy) from None
+        raise InvalidInputError(
+            f"The database in {source} cannot be opened.",
+            "The home was not changed. Check that the disk has room; if it has, try another backup.",
+        ) from error
 
 
 def _unpack(source: Path, into: Home) -> None:
@@ -102,8 +121,9 @@ def _unpack(source: Path, into: Home) -> None:
 
 def _set_aside(home: Home) -> None:
     kept = home.backups / f"before-restore-{datetime.now(UTC):%Y%m%dT%H%M%S}"
-    for file in (*home.path.glob(f"{home.database.name}*"), home.config):
+    for file in (*home.path.glob(f"{home.database.name}*"), home.config, *home.prompts.glob("*.md")):
         if file.is_file():
-            kept.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, kept / file.name)
+            copy = kept / file.relative_to(home.path)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
     Path(f"{home.database}.wal").unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from itertools import islice
 from memory_assets.embedding import local_embedder
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.models import Event, Frozen, Problem
+from memory_assets.retrieval.search.engine import search
 from memory_assets.stages.changes import Change, list_files
 from memory_assets.stages.facets import analysis_types
 from memory_assets.stages.scan import read_records
@@ -32,7 +33,8 @@ def diagnose(store: Store) -> Iterator[Finding]:
     detail = f"Checks fail: {broken}. Run `memory rebuild`." if failed else "Every memory has an approval and evidence."
     yield Finding(subject="database", ok=not failed, detail=detail)
     yield from (_try_source(store, source) for source in sources)
-    for subject, attempt in (("extraction", _try_extraction), ("embedding model", _try_model)):
+    attempts = {"extraction": _try_extraction, "embedding model": _try_model, "search index": _try_index}
+    for subject, attempt in attempts.items():
         try:
             yield Finding(subject=subject, ok=True, detail=attempt(store))
         except MemoryAssetsError as error:
@@ -70,3 +72,7 @@ def _try_extraction(store: Store) -> str:
 def _try_model(store: Store) -> str:
     embedder = local_embedder()
     return f"{embedder.name} gives {embedder.embed(['a test']).shape[1]} dimensions."
+
+
+def _try_index(store: Store) -> str:
+    return search(store, "test", k=1).notice or "It answers a query."

@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 import orjson
 
+from memory_assets.config import absolute
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Frozen
 from memory_assets.review.similarity import Neighbours, neighbours
@@ -49,7 +50,7 @@ def export_decisions(store: Store, target: Path) -> int:
 
 
 def import_decisions(store: Store, source: Path) -> Imported:
-    records = _read(source)
+    records = _read(absolute(source))
     try:
         _validate(records)
         with store.read() as db:

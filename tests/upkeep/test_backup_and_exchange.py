@@ -1,7 +1,10 @@
+import shutil
+import zipfile
+
 import pytest
 
 from memory_assets import Memory
-from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
+from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError, StoreError
 from tests.homes import ScratchHome
 
 LEEDS, CATS, TOM = "I live in Leeds.", "I am allergic to cats.", "My brother Tom is a nurse."
@@ -147,3 +150,72 @@ def test_a_restore_keeps_the_record_of_what_the_bridges_hold_now(home):
         db.execute("insert into bridge_entries values ('mem0', 't', 'm', ['r'], 'd', null)")
     Memory.restore(home.folder / "b.zip", home.path, replace=True)
     assert home.column("select remote_ids from bridge_entries") == [["r"]]
+
+
+def test_a_restore_does_not_bring_back_a_record_of_entries_since_deleted(home):
+    with home.store.write() as db:
+        db.execute("insert into bridge_entries values ('mem0', 't', 'm', ['r'], 'd', null)")
+    home.memory.backup(home.folder / "b.zip")
+    with home.store.write() as db:
+        db.execute("delete from bridge_entries")
+        db.insert("bridge_log", [{"bridge": "mem0", "action": "delete", "memory_id": "m", "outcome": "done"}])
+    Memory.restore(home.folder / "b.zip", home.path, replace=True)
+    assert home.column("select remote_ids from bridge_entries") == []
+
+
+def test_a_restore_does_not_connect_an_agent_again(home):
+    project = home.folder / "project"
+    project.mkdir()
+    home.memory.remember(LEEDS)
+    home.memory.connect("codex", project=project)
+    home.memory.backup(home.folder / "b.zip")
+    home.memory.disconnect("codex", project=project)
+    assert Memory.restore(home.folder / "b.zip", home.path, replace=True).connections() == []
+    assert list(project.iterdir()) == []
+
+
+def test_a_restore_keeps_a_copy_of_the_prompts_that_it_overwrites(home):
+    prompt = home.path / "prompts" / "notes.md"
+    prompt.parent.mkdir()
+    prompt.write_text("old")
+    home.memory.backup(home.folder / "b.zip")
+    prompt.write_text("new")
+    Memory.restore(home.folder / "b.zip", home.path, replace=True)
+    assert [file.read_text() for file in (prompt, *home.path.glob("backups/*/prompts/*"))] == ["old", "new"]
+
+
+def test_a_backup_that_cannot_be_opened_is_named(home):
+    backup = home.folder / "b.zip"
+    with zipfile.ZipFile(backup, "w") as archive:
+        archive.writestr("memory.duckdb", "damaged" * 5000)
+    with pytest.raises(InvalidInputError, match=r"The database in \S+b\.zip cannot be opened"):
+        Memory.restore(backup, home.folder / "new")
+    with home.store.write() as db:
+        db.execute("insert into migrations values (999, now())")
+    with zipfile.ZipFile(backup, "w") as archive:
+        archive.write(home.store.home.database, "memory.duckdb")
+    with pytest.raises(StoreError, match=r"b\.zip is in format 999"):
+        Memory.restore(backup, home.folder / "new")
+
+
+def test_a_copy_is_read_from_the_path_that_it_was_written_to(home, laptop, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.folder))
+    home.memory.remember(LEEDS)
+    home.memory.backup("~/b.zip")
+    home.memory.export_decisions("~/d.jsonl")
+    assert len(Memory.restore("~/b.zip", home.folder / "new").memories()) == 1
+    assert laptop.memory.import_decisions("~/d.jsonl").decisions == 1
+
+
+def test_a_path_with_a_final_slash_is_a_folder_even_if_it_is_new(home):
+    for command in ("backup", "export"):
+        assert home.cli(command, f"{home.folder}/safe/").code == 0
+    assert sorted(file.suffix for file in (home.folder / "safe").iterdir()) == [".jsonl", ".zip"]
+
+
+def test_doctor_finds_a_lost_index(home):
+    home.note("a.md", LEEDS)
+    home.run_stages(index=True)
+    assert home.cli("doctor").code == 0
+    shutil.rmtree(home.store.home.index)
+    assert [finding.subject for finding in home.memory.doctor() if not finding.ok] == ["search index"]
