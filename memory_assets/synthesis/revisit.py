@@ -1,23 +1,11 @@
-"""Memories that are offered for another look, and the owner's answer that one is still true."""
+"""The owner's answer that a memory offered for another look is still true."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Literal
 
 from memory_assets.errors import InvalidInputError
-from memory_assets.review.candidates import ApprovedMemory, find_candidates
+from memory_assets.review.candidates import find_candidates
 from memory_assets.store import Session, dirty
-
-
-class StaleMemory(ApprovedMemory):
-    reason: Literal["evidence edited away", "not reinforced"]
-    reinforced_at: datetime
-
-
-def list_stale(db: Session) -> list[StaleMemory]:
-    """The longest neglected first."""
-    rows = db.rows("select * from memories join stale_memories using (id) order by reinforced_at, id")
-    return [StaleMemory(**row) for row in rows]
 
 
 def confirm(db: Session, ids: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from memory_assets.errors import InvalidInputError, StoreError
 from memory_assets.store import dirty
 from memory_assets.synthesis.files import memory_file, render_scope, write_memory_files
-from memory_assets.synthesis.revisit import confirm, list_stale
+from memory_assets.synthesis.revisit import confirm
 from memory_assets.synthesis.upkeep import refresh_synthesis
 
 SMALL = "[synthesis]\nmax_file_bytes = 1000"
@@ -32,8 +32,7 @@ def age(home, days):
 
 
 def stale(home):
-    with home.store.read() as db:
-        return [(memory.text, memory.reason) for memory in list_stale(db)]
+    return [(row["text"], row["reason"]) for row in home.cli("confirm", "--json").rows]
 
 
 def test_each_scope_has_its_own_file_with_approved_memories_only(home, remember):
