@@ -150,6 +150,10 @@ class Store:
                 "Check that the disk has room and that no other program has the file open."
                 " If it is damaged, `memory restore --replace` brings back a backup.",
             ) from error
+        except RuntimeError as error:
+            if error.args == ("Query interrupted",):  # DuckDB's word for Ctrl-C.
+                raise KeyboardInterrupt from None
+            raise
         finally:
             if self._thread.connection is None:
                 with suppress(duckdb.Error):

@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 import threading
@@ -102,3 +104,15 @@ def test_sql_only_reads_the_home(home, query):
     with pytest.raises(InvalidInputError):
         home.memory.sql(query.format(home.folder))
     assert not (home.folder / "out.csv").exists()
+
+
+def test_ctrl_c_during_a_query_is_a_keyboard_interrupt_and_undoes_the_write(home):
+    def interrupted_write():
+        with home.store.write() as db:
+            db.set_meta("half", "done")
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            db.execute("select sum(hash(range)) from range(500_000_000)").fetchall()
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupted_write()
+    assert home.column("select value from meta where key = 'half'") == []

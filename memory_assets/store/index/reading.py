@@ -45,7 +45,7 @@ class Match(NamedTuple):
 class Reader:
     def __init__(self, home: Home, state: folder.State, passages: Table, model: str) -> None:
         self._generation, self._passages = state.generation, passages
-        self._vectors = tables.open_table(home, state.generation, folder.vectors_table(model))
+        self._vectors = tables.open_table(home, state.generation, folder.vectors_table(model), "read")
 
     def counts(self) -> tuple[int, int]:
         """How many passages there are, and how many have a vector of this model."""
@@ -96,7 +96,7 @@ class Reader:
 @contextmanager
 def reader(home: Home, state: folder.State, model: str) -> Iterator[Reader]:
     with tables.translated_errors(home):
-        if (passages := tables.open_table(home, state.generation, folder.PASSAGES)) is None:
+        if (passages := tables.open_table(home, state.generation, folder.PASSAGES, "read")) is None:
             raise folder.DamagedIndexError
         yield Reader(home, state, passages, model)
 

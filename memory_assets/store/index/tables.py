@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import lancedb
 import pyarrow as pa
@@ -56,24 +56,28 @@ TOKENIZER: dict[str, Any] = {
     "max_token_length": 130,
 }
 
+Use = Literal["read", "write"]
+_INDEX_CACHE_BYTES: dict[Use, int] = {"read": 600 << 20, "write": 32 << 20}
+"""A search wants the whole index in memory. A writer would only fill its cache with versions that it has replaced."""
+
 _MACHINE_FAULT = re.compile(r"os error (1|12|13|24|27|28|30|122)\b|\[Errno (1|12|13|24|27|28|30|122)\]")
 """No permission, memory, file handles or room: rebuilding the index would not help."""
 
 
 @lru_cache(maxsize=4)
-def connection(home: Home, generation: str) -> lancedb.DBConnection:
+def connection(home: Home, generation: str, use: Use) -> lancedb.DBConnection:
     """One for each generation, since LanceDB's caches take a table made anew for the old one."""
-    caches = lancedb.Session(index_cache_size_bytes=600 << 20, metadata_cache_size_bytes=64 << 20)
+    caches = lancedb.Session(index_cache_size_bytes=_INDEX_CACHE_BYTES[use], metadata_cache_size_bytes=64 << 20)
     return lancedb.connect(home.index, read_consistency_interval=timedelta(0), session=caches)
 
 
-def open_table(home: Home, generation: str, name: str) -> Table | None:
-    return _handle(home, generation, name) if folder.has_table(home, name) else None
+def open_table(home: Home, generation: str, name: str, use: Use) -> Table | None:
+    return _handle(home, generation, name, use) if folder.has_table(home, name) else None
 
 
 @lru_cache(maxsize=8)
-def _handle(home: Home, generation: str, name: str) -> Table:
-    return connection(home, generation).open_table(name)
+def _handle(home: Home, generation: str, name: str, use: Use) -> Table:
+    return connection(home, generation, use).open_table(name)
 
 
 @contextmanager
@@ -81,7 +85,7 @@ def translated_errors(home: Home) -> Iterator[None]:
     """LanceDB raises built-in errors, or panics, and its messages can quote text, so none is passed on."""
     try:
         yield
-    except (MemoryAssetsError, KeyboardInterrupt, SystemExit):
+    except MemoryAssetsError:
         raise
     except BaseException as error:
         if _MACHINE_FAULT.search(str(error)):
@@ -89,6 +93,6 @@ def translated_errors(home: Home) -> Iterator[None]:
                 f"The search index {home.index} cannot be used.",
                 "Check that the disk has room and that you may write to the folder.",
             ) from None
-        if isinstance(error, OSError | RuntimeError | ValueError) or not isinstance(error, Exception):
+        if isinstance(error, OSError | RuntimeError | ValueError) or type(error).__name__ == "PanicException":
             raise folder.DamagedIndexError from error
         raise

@@ -33,8 +33,8 @@ class Writer:
         self._home, self._generation = home, state.generation
         self.model = state.model
         self._vectors_name = folder.vectors_table(state.model)
-        self._vectors = tables.open_table(home, state.generation, self._vectors_name)
-        found = tables.open_table(home, state.generation, folder.PASSAGES)
+        self._vectors = tables.open_table(home, state.generation, self._vectors_name, "write")
+        found = tables.open_table(home, state.generation, folder.PASSAGES, "write")
         self._passages = self._create(folder.PASSAGES, PASSAGE) if found is None else found
         if not any(index.columns == ["content"] for index in self._passages.list_indices()):
             self._index_passages()
@@ -125,7 +125,7 @@ class Writer:
 
     def _create(self, name: str, schema: pa.Schema) -> Table:
         shutil.rmtree(self._home.index / f"{name}.lance", ignore_errors=True)  # What a killed writer left.
-        return tables.connection(self._home, self._generation).create_table(name, schema=schema)
+        return tables.connection(self._home, self._generation, "write").create_table(name, schema=schema)
 
     def _index_passages(self) -> None:
         _index_filters(self._passages)
