@@ -48,20 +48,25 @@ where {ON_DAYS} and is_current and source_id is not null
 
 _CLAIMS = """
 with claims as materialized ({claims}),
-evidence as materialized (select * exclude (text) from events where id in (select event_id from claims))
+evidence as materialized (
+    select * replace (case when document is not null then text end as text)
+    from events where id in (select event_id from claims)
+)
 select
     $shelf::bigint as shelf, hash(c.id) as thread, c.id, $kind as kind, e.source, e.source_id,
     coalesce(c.scope, 'workspace:' || e.workspace) as scope,
     nullif(e.author_name, '') as author, nullif(e.author, '') as handle, e.role,
-    timezone($zone, coalesce(c.ts, e.ts))::date as day, e.external_id, coalesce(e.locator, '') as locator,
+    timezone($zone, coalesce(c.ts, e.ts))::date as day, e.external_id,
+    case when e.document is null then coalesce(e.locator, '')
+        else e.path || ':' || len(string_split(e.text[:instr(e.text, c.quote)], chr(10))) end as locator,
     null::text as title, coalesce(c.ts, e.ts) as ts, false as named, c.text, null::text as document,
     null::text as path, e.line, 0 as seq
 from claims as c
 left join evidence as e on e.id = c.event_id
 qualify row_number() over (partition by c.id order by e.locator) = 1
 """
-_MEMORIES = "select id, scope, text, event_id, said_at as ts from memories"
-_FACETS = "select id, null::text as scope, memory_entry as text, event_id, null::timestamptz as ts from facets"
+_MEMORIES = "select id, scope, text, event_id, quote, said_at as ts from memories"
+_FACETS = "select id, null::text as scope, memory_entry as text, event_id, quote, null::timestamptz as ts from facets"
 
 
 def batches_by_size(store: Store, days: Sequence[date]) -> Iterator[list[date]]:

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from dagster import DagsterExecutionInterruptedError
 
 from memory_assets.errors import StoreError
 from memory_assets.retrieval.search import meaning
@@ -372,3 +373,26 @@ def test_erasing_leaves_no_byte(home, embedded):
     shutil.rmtree(home.store.home.index)
     home.run_stages("keyword_index")
     assert 0 < scrubbed == pytest.approx(dictionary_size(home), rel=0.1)
+
+
+def test_a_memory_from_a_note_is_found_at_the_line_of_its_quote(home, embedded):
+    note = home.note("2026-03-10.md", "It rained.\n\nI live in Leeds.\n")
+    home.run_stages("memory_queue")
+    home.memory.approve(home.find("Leeds").id)
+    indexing.index_facets(home.store)
+    indexing.index_memories(home.store)
+    hits = home.memory.search("Leeds", kinds=["memory", "facet"]).hits
+    assert {hit.kind: hit.locator for hit in hits} == {"memory": f"{note}:3", "facet": f"{note}:3"}
+
+
+@pytest.mark.parametrize("interruption", [KeyboardInterrupt, DagsterExecutionInterruptedError])
+def test_ctrl_c_inside_lancedb_is_not_taken_for_damage(home, embedded, monkeypatch, interruption):
+    def interrupted(*_):
+        raise interruption
+
+    home.say("The key is under the pot.")
+    home.run_stages("keyword_index")
+    monkeypatch.setattr(writing.Writer, "add_vectors", interrupted)
+    with pytest.raises(interruption):
+        indexing.embed_days(home.store, [DAY])
+    assert len(home.memory.search("key").hits) == 1
