@@ -14,14 +14,6 @@ _ATTEMPTS = 3
 _COPY_UP_TO_BYTES = 256 * 1024 * 1024
 
 
-def is_sqlite(path: Path) -> bool:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as stream:
-                return stream.read(16) == b"SQLite format 3\0"
-    return False
-
-
 @contextmanager
 def open_sqlite(path: Path) -> Iterator[sqlite3.Connection]:
     """A connection that sees every committed row.
