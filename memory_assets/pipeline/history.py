@@ -3,15 +3,22 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from memory_assets.pipeline.allocator import give_back_large_blocks
 from memory_assets.pipeline.stages import run_stage
 from memory_assets.stages.report import Report
 from memory_assets.store import Row, Store, dirty
+
+MANY_EVENTS = 250_000
+"""Past this, memory matters more than the time that it takes to hand it back."""
 
 
 def import_days(
     store: Store, assets: Sequence[str], first: date, last: date, dagster_run_id: str
 ) -> Iterator[tuple[str, Report]]:
     """Run each asset over its dirty days, and note the non-empty ones as yet to be reported."""
+    with store.read() as db:
+        if db.value("select (select count(*) from inbox) + (select count(*) from event_log)") > MANY_EVENTS:
+            give_back_large_blocks()
     for asset in assets:
         with store.read() as db:
             days = [day for day in dirty.days(db, asset) if first <= day <= last]
