@@ -24,6 +24,8 @@ from memory_assets.store.session import Session
 
 STORAGE_VERSION = "v1.4.0"
 LOCK_TIMEOUT_SECONDS = 300
+ROW_GROUP_SIZE = 16_384
+"""DuckDB compresses a row group in memory, and its usual 122,880 rows of long messages take hundreds of megabytes."""
 
 
 class _ThreadState(threading.local):
@@ -182,4 +184,4 @@ def connect(home: Home) -> duckdb.DuckDBPyConnection:
 def attach(file: Path, name: str, *, writable: bool) -> str:
     """The ATTACH statement for a file. It takes no parameters, so the path is quoted here."""
     literal = str(file).replace("'", "''")
-    return f"attach '{literal}' as {name}" + ("" if writable else " (read_only)")
+    return f"attach '{literal}' as {name} ({f'row_group_size {ROW_GROUP_SIZE}' if writable else 'read_only'})"
