@@ -29,14 +29,16 @@ class Soak:
         in_a_child(scenario.prepare)
 
     def signal(self, operation: str, number: signal.Signals) -> str:
-        moment = self._random.uniform(0, self._baseline(operation)[0])
-        self._scenario.reset()
-        child = self._start(operation)
-        child.join(moment)
-        hit = child.is_alive()
-        if hit:
-            os.kill(child.pid, number)
-        return self._judge(operation, [child], f"{number.name} at {moment:.2f} s" + " (it had finished)" * (not hit))
+        """At a random moment of the operation. A run that ends before that moment does not count."""
+        moment = self._baseline(operation)[0]
+        while True:
+            moment = self._random.uniform(0, moment)
+            self._scenario.reset()
+            child = self._start(operation)
+            child.join(moment)
+            if child.is_alive():
+                os.kill(child.pid, number)
+                return self._judge(operation, [child], f"{number.name} at {moment:.2f} s")
 
     def full_disk(self, operation: str) -> str:
         """No file may grow past a random size, so writes fail part-way as they do on a full disk."""
