@@ -29,7 +29,7 @@ class Soak:
         in_a_child(scenario.prepare)
 
     def signal(self, operation: str, number: signal.Signals) -> str:
-        """At a random moment of the operation. A run that ends before that moment does not count."""
+        """At a random moment of the operation. A run that gets to its end all the same does not count."""
         moment = self._baseline(operation)[0]
         while True:
             moment = self._random.uniform(0, moment)
@@ -38,7 +38,9 @@ class Soak:
             child.join(moment)
             if child.is_alive():
                 os.kill(child.pid, number)
-                return self._judge(operation, [child], f"{number.name} at {moment:.2f} s")
+                verdict = self._judge(operation, [child], f"{number.name} at {moment:.2f} s")
+                if child.exitcode:
+                    return verdict
 
     def full_disk(self, operation: str) -> str:
         """No file may grow past a random size, so writes fail part-way as they do on a full disk."""
@@ -46,7 +48,9 @@ class Soak:
         self._scenario.reset()
         size = (self._scenario.home / "memory.duckdb").stat().st_size
         limit = round(2_000 * (size / 1_000) ** self._random.random())
-        return self._judge(operation, [self._start(operation, limit)], f"files limited to {limit:,} bytes")
+        child = self._start(operation, limit)
+        verdict = self._judge(operation, [child], f"files limited to {limit:,} bytes")
+        return verdict if child.exitcode else self.full_disk(operation)  # A limit that was never reached is no fault.
 
     def twice_at_once(self, operation: str) -> str:
         self._baseline(operation)
