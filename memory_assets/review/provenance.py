@@ -6,6 +6,7 @@ from memory_assets.models import Frozen
 from memory_assets.review.candidates import Candidate, find_candidates
 from memory_assets.review.decisions import Decision, history
 from memory_assets.store import Session
+from memory_assets.store.locator import QUOTE_LOCATOR
 
 
 class Evidence(Frozen):
@@ -47,7 +48,7 @@ class Provenance(Frozen):
     """Its evidence has since been edited away."""
 
 
-_EVIDENCE = """
+_EVIDENCE = f"""
 with cited as (
     select event_id, quote, scope, locator, said_at, 0 as fallback from evidence where candidate_id = $id
     union all
@@ -56,8 +57,7 @@ with cited as (
 )
 select distinct on (c.event_id, c.quote)
     c.event_id, c.quote, c.scope, c.said_at, e.source, e.thread_id, e.author, e.role,
-    coalesce(c.locator, case when e.document is null then e.locator
-        else e.path || ':' || len(string_split(e.text[:instr(e.text, c.quote)], chr(10))) end) as locator
+    coalesce(c.locator, {QUOTE_LOCATOR}) as locator
 from cited c join events e on e.id = c.event_id
 order by c.said_at, c.event_id, c.fallback
 """

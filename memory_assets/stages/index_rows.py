@@ -8,6 +8,7 @@ import polars as pl
 from memory_assets.stages.batches import ON_DAYS
 from memory_assets.store.database import Store
 from memory_assets.store.index import keys
+from memory_assets.store.locator import QUOTE_LOCATOR
 
 PASSAGE_CHARS = 1000
 """About the 256 tokens that the default model reads."""
@@ -46,8 +47,8 @@ from events
 where {ON_DAYS} and is_current and source_id is not null
 """
 
-_CLAIMS = """
-with claims as materialized ({claims}),
+_CLAIMS = f"""
+with claims as materialized ({{claims}}),
 evidence as materialized (
     select * replace (case when document is not null then text end as text)
     from events where id in (select event_id from claims)
@@ -57,8 +58,7 @@ select
     coalesce(c.scope, 'workspace:' || e.workspace) as scope,
     nullif(e.author_name, '') as author, nullif(e.author, '') as handle, e.role,
     timezone($zone, coalesce(c.ts, e.ts))::date as day, e.external_id,
-    case when e.document is null then coalesce(e.locator, '')
-        else e.path || ':' || len(string_split(e.text[:instr(e.text, c.quote)], chr(10))) end as locator,
+    coalesce({QUOTE_LOCATOR}, '') as locator,
     null::text as title, coalesce(c.ts, e.ts) as ts, false as named, c.text, null::text as document,
     null::text as path, e.line, 0 as seq
 from claims as c
