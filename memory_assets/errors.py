@@ -28,3 +28,8 @@ class StoreError(MemoryAssetsError):
 
 class UnavailableError(MemoryAssetsError):
     """A model, service or optional package is out of reach. Trying again later may work."""
+
+
+def is_interrupted_query(error: BaseException) -> bool:
+    """Whether this is the error that DuckDB raises in place of Ctrl-C."""
+    return isinstance(error, RuntimeError) and error.args == ("Query interrupted",)

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Sequence
 
+from memory_assets.errors import is_interrupted_query
+
 INTERRUPTED = 130
 
 
@@ -21,6 +23,6 @@ def _comes_from_ctrl_c(error: BaseException | None) -> bool:
     """Native code disguises it: an extension that is loading wraps it, and DuckDB puts another error in its place."""
     if error is None:
         return False
-    if isinstance(error, KeyboardInterrupt) or (type(error), error.args) == (RuntimeError, ("Query interrupted",)):
+    if isinstance(error, KeyboardInterrupt) or is_interrupted_query(error):
         return True
     return _comes_from_ctrl_c(error.__cause__ or error.__context__)

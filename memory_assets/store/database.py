@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 import duckdb
 
 from memory_assets.config import Home, Settings
-from memory_assets.errors import StoreError
+from memory_assets.errors import StoreError, is_interrupted_query
 from memory_assets.store import schema
 from memory_assets.store.locks import file_lock, read_write_lock
 from memory_assets.store.session import Session
@@ -153,7 +153,7 @@ class Store:
                 " If it is damaged, `memory restore --replace` brings back a backup.",
             ) from error
         except RuntimeError as error:
-            if error.args == ("Query interrupted",):  # DuckDB's word for Ctrl-C.
+            if is_interrupted_query(error):
                 raise KeyboardInterrupt from None
             raise
         finally:
