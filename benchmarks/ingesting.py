@@ -32,7 +32,7 @@ def keywords(folder: Path, scale: float) -> Iterator[Result]:
     import pyarrow as pa
     from lancedb.index import FTS
 
-    from memory_assets.store.index.tables import TOKENIZER
+    from memory_assets.search.index.tables import TOKENIZER
 
     count = round(100_000 * scale)
     root = history.write_events(folder / "events", count)

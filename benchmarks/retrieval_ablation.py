@@ -18,11 +18,11 @@ from statistics import mean
 from typing import Any
 
 from memory_assets.config import Home
-from memory_assets.retrieval.search import search
-from memory_assets.retrieval.search.ranking import Weights
-from memory_assets.stages import indexing
-from memory_assets.stages.events import append_events
-from memory_assets.stages.scan import scan_sources
+from memory_assets.ingest.events import append_events
+from memory_assets.ingest.scan import scan_sources
+from memory_assets.search import search
+from memory_assets.search.index import stages
+from memory_assets.search.ranking import Weights
 from memory_assets.store import Store, dirty, registry
 
 ADVERSARIAL = 5
@@ -56,7 +56,7 @@ def indexed(events: list[dict[str, str]], folder: Path) -> Store:
     scan_sources(store)
     with store.read() as db:
         days = dirty.days(db, "raw_events")
-    for stage in (append_events, indexing.index_keywords, indexing.embed_days):
+    for stage in (append_events, stages.index_keywords, stages.embed_days):
         if waiting := stage(store, days).waiting:
             raise SystemExit(waiting)
     return store

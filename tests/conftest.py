@@ -36,3 +36,33 @@ def home(tmp_path):
     from tests.homes import ScratchHome
 
     return ScratchHome(tmp_path)
+
+
+@pytest.fixture
+def remember(home):
+    """Add memories and return their ids."""
+
+    def add(*texts, **options):
+        return [home.memory.remember(text, **options).decisions[0].candidate_id for text in texts]
+
+    return add
+
+
+@pytest.fixture
+def pending(home):
+    """Refresh the queue, as a sync does, and return it."""
+
+    def refreshed():
+        home.run_stages("memory_queue")
+        return home.memory.queue()
+
+    return refreshed
+
+
+@pytest.fixture
+def llm(home):
+    from tests.llm_server import LlmServer
+
+    with LlmServer() as server:
+        server.configure(home.path)
+        yield server

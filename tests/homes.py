@@ -9,11 +9,11 @@ from itertools import count
 from memory_assets import Memory, QueueFilter
 from memory_assets.cli import main
 from memory_assets.config import Home
-from memory_assets.pipeline.graph import UPSTREAM, needed_for
-from memory_assets.pipeline.plan import Limits, due_steps
-from memory_assets.pipeline.stages import notice_changes, run_stage
-from memory_assets.stages.changes import find_changes
+from memory_assets.ingest.changes import find_changes
 from memory_assets.store import Store, dirty
+from memory_assets.sync.graph import UPSTREAM, needed_for
+from memory_assets.sync.plan import Limits, due_steps
+from memory_assets.sync.stages import notice_changes, run_stage
 
 WITHOUT_INDEX = frozenset(UPSTREAM) - {"keyword_index", "embeddings", "memory_index"}
 

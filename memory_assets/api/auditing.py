@@ -6,16 +6,15 @@ from zoneinfo import ZoneInfo
 
 from memory_assets.api.reviewing import Ids, Reviewing, Versions
 from memory_assets.errors import NotFoundError
-from memory_assets.review import audit, candidates, decisions, overview
+from memory_assets.review import audit, candidates, confirmations, decisions, overview
 from memory_assets.review.audit import Activity, Actor, Batch
 from memory_assets.review.candidates import QueueFilter
 from memory_assets.review.decisions import Outcome
 from memory_assets.review.overview import BulkAction, BulkPreview, MemoryPage, QueuePage
 from memory_assets.review.scopes import resolve_scope
-from memory_assets.synthesis import revisit
 
 if TYPE_CHECKING:
-    from memory_assets.review.posted import Receipt
+    from memory_assets.review.posted_events import Receipt
 
 
 class Auditing(Reviewing):
@@ -77,20 +76,20 @@ class Auditing(Reviewing):
 
     def add_events(self, records: Sequence[object]) -> "Receipt":
         """Store events in the `jsonl` format. The next sync extracts them, and their claims are always queued."""
-        from memory_assets.review.posted import add_events
+        from memory_assets.review.posted_events import add_events
 
         return add_events(self._store, records)
 
     def write_files(self) -> None:
         """Bring the MEMORY.md files up to date: the quick part of `publish`."""
-        from memory_assets.pipeline.stages import publish_files
+        from memory_assets.sync.stages import publish_files
 
         publish_files(self._store)
 
     def confirm(self, ids: Ids) -> list[str]:
         """Record that memories are still true, so that they are no longer due for another look."""
         with self._store.write() as db:
-            confirmed = revisit.confirm(db, [ids] if isinstance(ids, str) else ids)
+            confirmed = confirmations.confirm(db, [ids] if isinstance(ids, str) else ids)
         if self._publishes:
             self.publish()
         return confirmed

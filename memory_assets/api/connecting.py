@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from memory_assets.api.base import Facade
-from memory_assets.bridges.agents import connections
-from memory_assets.bridges.agents.changes import FileChange
-from memory_assets.bridges.agents.connections import Connection
-from memory_assets.bridges.ledger import BridgeChange, read_log
+from memory_assets.publish.agents import connections
+from memory_assets.publish.agents.changes import FileChange
+from memory_assets.publish.agents.connections import Connection
+from memory_assets.publish.bridges.ledger import BridgeChange, read_log
 
 
 class Connecting(Facade):

@@ -38,7 +38,7 @@ class Inspecting(Facade):
 
     def show(self, scope: str = USER_SCOPE) -> str:
         """A scope's MEMORY.md, current to the last decision."""
-        from memory_assets.synthesis.files import render_scope
+        from memory_assets.publish.files import render_scope
 
         with self._store.read() as db:
             scope = resolve_scope(db, scope)

@@ -7,9 +7,9 @@ from memory_assets.api.syncing import Syncing
 from memory_assets.config import Home, absolute
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Frozen
-from memory_assets.pipeline.graph import UPSTREAM
-from memory_assets.pipeline.plan import Limits
 from memory_assets.store import Session, registry
+from memory_assets.sync.graph import UPSTREAM
+from memory_assets.sync.plan import Limits
 from memory_assets.upkeep.purge_plan import STORED_EVENTS, PurgePlan, plan_purge
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Keeping(Syncing):
         self, *, matching: str | None = None, event: str | None = None, source: str | None = None, erase: bool = False
     ) -> Purge:
         """Preview the erasing of events and all that came from them; with `erase`, do it. It cannot be undone."""
-        from memory_assets.pipeline.stages import notice_changes
+        from memory_assets.sync.stages import notice_changes
         from memory_assets.upkeep import purge
 
         store = self._store
@@ -54,7 +54,7 @@ class Keeping(Syncing):
         if not erase:
             with store.read() as db:
                 return _describe(db, plan(db), erased=False)
-        with purge.stages_paused(store):
+        with store.stages_paused():
             notice_changes(store)  # Hand edits become events first, so that they are either kept or erased.
             with store.write() as db:
                 planned = plan(db)
@@ -75,7 +75,7 @@ class Keeping(Syncing):
     @classmethod
     def restore(cls, path: str | Path, home: str | Path | None = None, *, replace: bool = False) -> Self:
         """Make a home from a backup and write its MEMORY.md files. The next sync builds the index again."""
-        from memory_assets.pipeline.stages import publish_files
+        from memory_assets.sync.stages import publish_files
         from memory_assets.upkeep.backup import restore
 
         restore(Home.locate(home), Path(path), replace=replace)
@@ -91,7 +91,7 @@ class Keeping(Syncing):
 
     def import_decisions(self, path: str | Path) -> "Imported":
         """Add another home's decisions. Doing so twice changes nothing, and opposite ones return to the queue."""
-        from memory_assets.pipeline.stages import publish_files
+        from memory_assets.sync.stages import publish_files
         from memory_assets.upkeep.exchange import import_decisions
 
         imported = import_decisions(self._store, Path(path))

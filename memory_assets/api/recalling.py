@@ -5,13 +5,13 @@ from datetime import date
 from pathlib import Path
 
 from memory_assets.api.base import Facade
+from memory_assets.checkpoints import Checkpoint, find_checkpoints
 from memory_assets.errors import InvalidInputError, NotFoundError
-from memory_assets.retrieval.beliefs import Belief, beliefs_on
-from memory_assets.retrieval.checkpoints import Checkpoint, find_checkpoints
-from memory_assets.retrieval.search import Audience
-from memory_assets.retrieval.search.words import printable
-from memory_assets.retrieval.timeline import DEFAULT_BUDGET, Timeline, Window, build_timeline
 from memory_assets.review.scopes import resolve_scope
+from memory_assets.search import Audience
+from memory_assets.search.words import printable
+from memory_assets.timeline import DEFAULT_BUDGET, Timeline, Window, build_timeline
+from memory_assets.timeline.beliefs import Belief, beliefs_on
 
 
 class Recalling(Facade):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from memory_assets.api.syncing import Syncing
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import USER_SCOPE
-from memory_assets.review import candidates, decisions, typed
+from memory_assets.review import candidates, decisions, typed_text
 from memory_assets.review.candidates import Candidate, QueueFilter
 from memory_assets.review.decisions import Action, Outcome
 from memory_assets.review.scopes import known_scopes, resolve_scope
@@ -49,7 +49,7 @@ class Reviewing(Syncing):
         with self._store.write() as db:
             found = candidates.find_candidates(db, [id])
             decisions.require_versions(found, versions or {})
-            outcome = typed.correct(self._store, found[0], text, resolve_scope(db, scope) if scope else None)
+            outcome = typed_text.correct(self._store, found[0], text, resolve_scope(db, scope) if scope else None)
         return self._follow(outcome)
 
     def undo(self, id: str | None = None, *, versions: Versions = None) -> Outcome:
@@ -62,7 +62,7 @@ class Reviewing(Syncing):
     def remember(self, text: str, *, scope: str = USER_SCOPE, type: str = "fact") -> Outcome:
         """Add a memory in the owner's own words, approved at once."""
         with self._store.write() as db:
-            outcome = typed.remember(self._store, text, resolve_scope(db, scope), type)
+            outcome = typed_text.remember(self._store, text, resolve_scope(db, scope), type)
         return self._follow(outcome)
 
     def propose(
@@ -81,7 +81,7 @@ class Reviewing(Syncing):
         store = self._store
         with store.write() as db:
             scope = resolve_scope(db, scope)
-            claim_id = typed.propose(
+            claim_id = typed_text.propose(
                 store, text, origin=origin, author=author, locator=locator or author, scope=scope, type_=type
             )
         with store.lock("queue"):
@@ -101,7 +101,7 @@ class Reviewing(Syncing):
 
     def _follow(self, outcome: Outcome) -> Outcome:
         if outcome.withdrew:
-            from memory_assets.pipeline.stages import publish_files
+            from memory_assets.sync.stages import publish_files
 
             publish_files(self._store)
         if outcome.decisions and self._publishes:

@@ -6,8 +6,8 @@ from datetime import date
 
 from memory_assets.api.base import Facade
 from memory_assets.errors import InvalidInputError, NotFoundError
-from memory_assets.retrieval.search import Audience, Filters, SearchResult, search
 from memory_assets.review.scopes import resolve_scope
+from memory_assets.search import Audience, Filters, SearchResult, search
 
 
 class Searching(Facade):

@@ -11,13 +11,13 @@ from typing import Any
 
 from memory_assets.api.base import Facade
 from memory_assets.errors import InvalidInputError
+from memory_assets.ingest.changes import find_changes
 from memory_assets.models import Frozen
-from memory_assets.pipeline.graph import PHASE, UPSTREAM, needed_for
-from memory_assets.pipeline.plan import Limits, due_steps
-from memory_assets.stages.changes import find_changes
-from memory_assets.stages.report import ProgressListener, Report, listening, progress
+from memory_assets.reports import ProgressListener, Report, listening, progress
 from memory_assets.store import dirty, schema
 from memory_assets.store.locks import is_held
+from memory_assets.sync.graph import PHASE, UPSTREAM, needed_for
+from memory_assets.sync.plan import Limits, due_steps
 
 HISTORY_SECONDS = 2.0
 """How long a sync spends telling Dagster about imported days. The daemon, or a later sync, does the rest."""
@@ -54,7 +54,7 @@ class Syncing(Facade):
 
     def estimate(self, *, first: date | None = None, last: date | None = None) -> dict[str, Any]:
         """Read and chunk what changed, then count the model calls and tokens that a sync would spend."""
-        from memory_assets.stages.facets import estimate
+        from memory_assets.facets.stage import estimate
 
         limits = Limits(needed_for("facets") - {"facets"}, first or date.min, last or date.max)
         self._sync(limits)
@@ -75,7 +75,7 @@ class Syncing(Facade):
 
     def rebuild(self, *, on_progress: ProgressListener | None = None) -> SyncSummary:
         """Derive everything again from the stored events, decisions and model results. It approves nothing."""
-        from memory_assets.pipeline.stages import notice_changes
+        from memory_assets.sync.stages import notice_changes
 
         store = self._store
         with store.lock("sync"), listening(on_progress):
@@ -107,7 +107,7 @@ class Syncing(Facade):
         return dagster_running(self._store, port, app_port)
 
     def _sync(self, limits: Limits) -> list[tuple[str, Report]]:
-        from memory_assets.pipeline.stages import notice_changes
+        from memory_assets.sync.stages import notice_changes
         from memory_assets.upkeep.purge import finish
 
         store = self._store

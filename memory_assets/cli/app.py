@@ -10,16 +10,16 @@ from typing import Annotated
 import typer
 
 from memory_assets.cli import (
-    connecting,
+    agents,
+    decisions,
     demo,
-    inspecting,
-    keeping,
-    recalling,
-    reviewing,
-    searching,
-    serving,
+    history,
+    memories,
+    search,
+    servers,
     sources,
-    syncing,
+    sync,
+    upkeep,
     workers,
 )
 from memory_assets.cli.context import Invocation
@@ -29,14 +29,14 @@ from memory_assets.errors import InvalidInputError, MemoryAssetsError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for _module in (
     sources,
-    syncing,
-    reviewing,
-    inspecting,
-    searching,
-    recalling,
-    serving,
-    connecting,
-    keeping,
+    sync,
+    decisions,
+    memories,
+    search,
+    history,
+    servers,
+    agents,
+    upkeep,
     workers,
     demo,
 ):

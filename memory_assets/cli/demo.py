@@ -12,7 +12,7 @@ import typer
 from memory_assets.cli.cards import print_outcome, print_provenance, print_queue
 from memory_assets.cli.context import wants_json
 from memory_assets.cli.output import print_json, progress_bar, say, short_path
-from memory_assets.cli.syncing import print_summary
+from memory_assets.cli.sync import print_summary
 from memory_assets.errors import UnavailableError
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import typer
 
 from memory_assets.cli.context import wants_json
 from memory_assets.cli.output import plural, print_json, say, warn
-from memory_assets.cli.serving import stop_signals
+from memory_assets.cli.servers import stop_signals
 from memory_assets.errors import UnavailableError
 
 commands = typer.Typer()
@@ -22,8 +22,8 @@ def workers(
 ) -> None:
     """Run workers that share the extraction and embedding of a backfill. Needs the celery extra."""
     from memory_assets.config import Home
-    from memory_assets.pipeline.broker import Broker
-    from memory_assets.pipeline.workers import workers_running
+    from memory_assets.scale_out.broker import Broker
+    from memory_assets.scale_out.workers import workers_running
 
     home = Home.locate(context.obj.home)
     broker = Broker(home)

@@ -10,7 +10,7 @@ from memory_assets.defs.jobs import import_history, phase_jobs
 from memory_assets.defs.partitions import daily_partitions
 from memory_assets.defs.resources import StoreResource
 from memory_assets.defs.sensors import build_sensors
-from memory_assets.stages.facets import analysis_types
+from memory_assets.facets.stage import analysis_types
 from memory_assets.store import Store
 
 # Single-run backfills are marked beta, and Dagster's own sensor decorator passes the beta parameter `owners`.

@@ -10,10 +10,10 @@ from memory_assets.defs.facets import facet_assets
 from memory_assets.defs.partitions import scopes
 from memory_assets.defs.resources import StoreResource
 from memory_assets.defs.results import materialize
-from memory_assets.pipeline.graph import DAILY, UPSTREAM
+from memory_assets.facets.stage import AnalysisType
 from memory_assets.review.scopes import published_scopes
-from memory_assets.stages.facets import AnalysisType
 from memory_assets.store.sql_models import sql_models, tables_behind
+from memory_assets.sync.graph import DAILY, UPSTREAM
 
 Result = dg.MaterializeResult[None]
 MAY_APPROVE = "memory/may_approve"

@@ -14,10 +14,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from memory_assets.defs.facets import APP_PORT
 from memory_assets.defs.runner import open_instance
 from memory_assets.errors import ConflictError, MemoryAssetsError
-from memory_assets.pipeline.plan import first_day
-from memory_assets.stages.facets import analysis_types
+from memory_assets.facets.stage import analysis_types
 from memory_assets.store import Store
 from memory_assets.store.locks import BusyError
+from memory_assets.sync.plan import first_day
 
 _WATCH_SECONDS = 10
 

@@ -9,8 +9,8 @@ from dagster import AssetExecutionContext
 from memory_assets.defs.partitions import days_of
 from memory_assets.defs.resources import StoreResource
 from memory_assets.defs.results import collect, describe
-from memory_assets.pipeline.stages import run_stage
-from memory_assets.stages.facets import AnalysisType
+from memory_assets.facets.stage import AnalysisType
+from memory_assets.sync.stages import run_stage
 
 APP_PORT = "MEMORY_APP_PORT"
 """How `memory up` tells its runs where to link to."""

@@ -11,11 +11,11 @@ from memory_assets.defs.partitions import RANGE_END, RANGE_START
 from memory_assets.defs.resources import StoreResource
 from memory_assets.defs.results import collect
 from memory_assets.defs.scale_out import fill_cache
-from memory_assets.pipeline.graph import PHASES
-from memory_assets.pipeline.history import import_days
-from memory_assets.pipeline.plan import Step
 from memory_assets.review.scopes import published_scopes
 from memory_assets.store import Row, Store
+from memory_assets.sync.graph import PHASES
+from memory_assets.sync.history import import_days
+from memory_assets.sync.plan import Step
 
 PHASE_TAG = "memory/phase"
 

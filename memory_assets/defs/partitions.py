@@ -4,8 +4,8 @@ from datetime import date
 
 import dagster as dg
 
-from memory_assets.pipeline.plan import first_day
 from memory_assets.store import Store
+from memory_assets.sync.plan import first_day
 
 RANGE_START = "dagster/asset_partition_range_start"
 RANGE_END = "dagster/asset_partition_range_end"

@@ -10,10 +10,10 @@ import dagster as dg
 
 from memory_assets.defs.partitions import days_of
 from memory_assets.defs.resources import StoreResource
-from memory_assets.pipeline.graph import DAILY
-from memory_assets.pipeline.stages import run_stage
-from memory_assets.stages.report import Report
+from memory_assets.reports import Report
 from memory_assets.store import Store
+from memory_assets.sync.graph import DAILY
+from memory_assets.sync.stages import run_stage
 
 RELATIONS = {
     "source_files": "source_files",

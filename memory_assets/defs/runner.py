@@ -13,12 +13,12 @@ from memory_assets.defs.assets import MAY_APPROVE
 from memory_assets.defs.jobs import late_materialization, run_request
 from memory_assets.defs.results import collecting
 from memory_assets.errors import StoreError
-from memory_assets.pipeline.history import mark_reported, unreported
-from memory_assets.pipeline.plan import Step
-from memory_assets.pipeline.shards import SHARDED, load_shards
-from memory_assets.stages.report import Report, progress
+from memory_assets.reports import Report, progress
+from memory_assets.scale_out.shards import SHARDED, load_shards
 from memory_assets.store import Store
 from memory_assets.store.files import write_atomically
+from memory_assets.sync.history import mark_reported, unreported
+from memory_assets.sync.plan import Step
 
 _INSTANCE_SETTINGS = """\
 telemetry:

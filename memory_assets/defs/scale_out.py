@@ -6,10 +6,9 @@ import dagster as dg
 
 from memory_assets.defs.results import collect
 from memory_assets.errors import InvalidInputError, UnavailableError
-from memory_assets.pipeline.broker import Broker
-from memory_assets.pipeline.shards import SHARDED, load_shards, plan_shards
-from memory_assets.pipeline.stages import stage_lock
-from memory_assets.stages.report import Report, progress
+from memory_assets.reports import Report, progress
+from memory_assets.scale_out.broker import Broker
+from memory_assets.scale_out.shards import SHARDED, load_shards, plan_shards
 from memory_assets.store import Store, dirty
 
 
@@ -22,7 +21,7 @@ def fill_cache(context: dg.OpExecutionContext, store: Store, asset: str, first: 
     if not days:
         return
     # The lock keeps out the stage, which would pay for the same calls, and a purge, which the load would undo.
-    with store.lock(stage_lock(asset)):
+    with store.running(asset):
         counts = load_shards(store, asset, context.run.run_id)
         try:
             broker = Broker(store.home)

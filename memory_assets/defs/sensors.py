@@ -11,13 +11,13 @@ from dagster import SensorEvaluationContext
 
 from memory_assets.defs.jobs import PHASE_TAG, import_history, late_materialization, run_request
 from memory_assets.defs.resources import StoreResource
-from memory_assets.pipeline.graph import PHASE, UPSTREAM
-from memory_assets.pipeline.history import mark_reported, unreported
-from memory_assets.pipeline.plan import Limits, Step, next_step
-from memory_assets.pipeline.stages import notice_changes, stage_lock
-from memory_assets.stages.changes import find_changes
+from memory_assets.ingest.changes import find_changes
 from memory_assets.store import Store, dirty
 from memory_assets.store.locks import is_held
+from memory_assets.sync.graph import PHASE, UPSTREAM
+from memory_assets.sync.history import mark_reported, unreported
+from memory_assets.sync.plan import Limits, Step, next_step
+from memory_assets.sync.stages import notice_changes
 from memory_assets.upkeep.purge import finish as finish_purge
 
 RETRY_AFTER = timedelta(minutes=10)
@@ -77,7 +77,7 @@ def build_sensors(
 
 
 def _reason_to_wait(instance: dg.DagsterInstance, store: Store, step: Step) -> str | None:
-    if any(is_held(store.home.locks / f"{stage_lock(asset)}.lock") for asset in step.assets):
+    if any(is_held(store.home.locks / f"asset-{asset}.lock") for asset in step.assets):
         return "One of its assets is being materialized."
     for record in instance.get_run_records(dg.RunsFilter(tags={PHASE_TAG: step.phase.name}), limit=1):
         recent = time.time() - record.update_timestamp.timestamp() < RETRY_AFTER.total_seconds()

@@ -17,10 +17,10 @@ from redis import RedisError
 
 from memory_assets.config import Home
 from memory_assets.errors import MemoryAssetsError, UnavailableError
-from memory_assets.pipeline import shards
-from memory_assets.pipeline.broker import SILENCE_SECONDS, Broker
-from memory_assets.pipeline.shards.files import Shard, shards_in
-from memory_assets.stages.report import progress
+from memory_assets.reports import progress
+from memory_assets.scale_out import shards
+from memory_assets.scale_out.broker import SILENCE_SECONDS, Broker
+from memory_assets.scale_out.shards.files import Shard, shards_in
 
 # dagster-celery declares its one task anew for each step that it sends.
 warnings.filterwarnings("ignore", "Task name 'execute_plan' is already registered")

@@ -14,7 +14,7 @@ from dagster_celery.tasks import create_task
 from memory_assets.config import Home
 from memory_assets.defs.shard_job import stopping
 from memory_assets.errors import UnavailableError
-from memory_assets.pipeline.broker import Broker
+from memory_assets.scale_out.broker import Broker
 
 
 def serve(home: Home, name: str) -> None:

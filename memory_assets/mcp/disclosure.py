@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.models import PRIVATE_SCOPE, normalise
-from memory_assets.retrieval.masking import WITHHELD, load_mask
-from memory_assets.retrieval.search.results import Hit
 from memory_assets.review.provenance import Evidence, trace
+from memory_assets.search.masks import WITHHELD, load_mask
+from memory_assets.search.results import Hit
 from memory_assets.store import Row, Session, Store
 
 

@@ -11,10 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from memory_assets.api import Memory
-from memory_assets.bridges.agents.edits import SERVER_NAME
-from memory_assets.bridges.agents.hook import BEGIN, END
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.mcp.tools import Tools
+from memory_assets.publish.agents.edits import SERVER_NAME
+from memory_assets.publish.agents.hook import BEGIN, END
 
 _INSTRUCTIONS = (
     "The owner's long-term memory. Call `recall` before you assume a preference, convention or past decision; with no "

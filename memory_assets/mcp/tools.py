@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memory_assets.api import Memory
-from memory_assets.bridges.agents.connections import workspace_scope
-from memory_assets.bridges.agents.hook import portable
 from memory_assets.config import Home
 from memory_assets.mcp import answers
 from memory_assets.mcp.disclosure import masked_hits, shared_evidence, shared_memory
-from memory_assets.mcp.recalling import find
+from memory_assets.mcp.recall import find
 from memory_assets.models import USER_SCOPE
-from memory_assets.retrieval.timeline import DEFAULT_BUDGET
+from memory_assets.publish.agents.connections import workspace_scope
+from memory_assets.publish.agents.hook import portable
 from memory_assets.review.scopes import resolve_scope
 from memory_assets.store import Store, registry
+from memory_assets.timeline import DEFAULT_BUDGET
 from memory_assets.workspaces import workspace_key
 
 FROM_ELSEWHERE = 3

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Collection
 
+from memory_assets.facets.budget import is_remote
+from memory_assets.facets.question import Answer, ask
 from memory_assets.models import PRIVATE_SCOPE
-from memory_assets.stages.ask import Answer, ask
-from memory_assets.stages.budget import is_remote
 from memory_assets.store import Store
 
 PATIENCE_SECONDS = 20

@@ -4,13 +4,13 @@ from collections import Counter
 
 from memory_assets.extraction.local import PRECISION_AT_THRESHOLD
 from memory_assets.models import normalise
+from memory_assets.reports import Report
 from memory_assets.review.conflicts import find_replacements
 from memory_assets.review.decisions import approve_by_policy
 from memory_assets.review.folding import Group, fold
-from memory_assets.review.known import already_known
+from memory_assets.review.known_rules import already_known
 from memory_assets.review.policy import Ruling, rule_on
 from memory_assets.review.similarity import neighbours
-from memory_assets.stages.report import Report
 from memory_assets.store import Row, Store
 
 _FROM_LEADER = (

@@ -12,7 +12,7 @@ from memory_assets.sources.notes.note import (
     outside_tooling,
 )
 from memory_assets.sources.reading.failures import reports_failures
-from memory_assets.sources.reading.unzipping import also_zipped
+from memory_assets.sources.reading.zip_members import also_zipped
 
 
 def files(root: Path) -> Iterator[Path]:

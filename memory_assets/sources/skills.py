@@ -6,7 +6,7 @@ from pathlib import Path
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.notes.note import SKILL_NAME, find_files, load_note, note_records, outside_tooling
 from memory_assets.sources.reading.failures import reports_failures
-from memory_assets.sources.reading.unzipping import also_zipped
+from memory_assets.sources.reading.zip_members import also_zipped
 
 
 def files(root: Path) -> Iterator[Path]:

@@ -82,18 +82,30 @@ class Store:
         return self._visit(writable=True)
 
     @contextmanager
-    def lock(self, name: str, timeout: float | None = None) -> Iterator[None]:
+    def lock(self, name: str, timeout: float | None = None, *, shared: bool = False) -> Iterator[None]:
         """A named lock for work that outlasts a visit. Take it before visiting; a thread may take it twice."""
         held = self._thread.locks
         if name in held:
             yield
             return
-        with file_lock(self.home.locks / f"{name}.lock", timeout=timeout):
+        with file_lock(self.home.locks / f"{name}.lock", shared=shared, timeout=timeout):
             held.add(name)
             try:
                 yield
             finally:
                 held.remove(name)
+
+    @contextmanager
+    def running(self, asset: str) -> Iterator[None]:
+        """Held while an asset's stage runs: it never runs twice at once, nor while `stages_paused` is held."""
+        with self.lock("stages", shared=True), self.lock(f"asset-{asset}"):
+            yield
+
+    @contextmanager
+    def stages_paused(self) -> Iterator[None]:
+        """No other thread runs a stage meanwhile, so none can write back what it read before."""
+        with self.lock("sync"), self.lock("stages"), self.lock("inbox"), self.lock("queue"):
+            yield
 
     def file_access(self, *, shared: bool) -> AbstractContextManager[None]:
         """The lock that every visit takes, for code that copies or swaps the file itself."""

@@ -69,6 +69,11 @@ class Session:
             self.execute("insert into meta values ($key, $value)", key=key, value=value)
 
 
+def json_list(values: Iterable[object]) -> str:
+    """A list as one parameter, to be cast with `::json::text[]`. DuckDB binds long Python lists slowly."""
+    return orjson.dumps(list(values)).decode()
+
+
 def pack(row: Mapping[str, object]) -> str:
     """A row as JSON, which DuckDB reads far faster than it binds Python values."""
     return orjson.dumps(row, default=_plain, option=orjson.OPT_NON_STR_KEYS).decode()

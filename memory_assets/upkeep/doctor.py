@@ -6,11 +6,11 @@ from itertools import islice
 
 from memory_assets.embedding import local_embedder
 from memory_assets.errors import MemoryAssetsError
+from memory_assets.facets.stage import analysis_types
+from memory_assets.ingest.changes import Change, list_files
+from memory_assets.ingest.scan import read_records
 from memory_assets.models import Event, Frozen, Problem
-from memory_assets.retrieval.search.engine import search
-from memory_assets.stages.changes import Change, list_files
-from memory_assets.stages.facets import analysis_types
-from memory_assets.stages.scan import read_records
+from memory_assets.search.engine import search
 from memory_assets.store import Store, registry
 from memory_assets.store.registry import Source
 from memory_assets.store.sql_models import sql_tests

@@ -14,7 +14,7 @@ from memory_assets.review.similarity import Neighbours, neighbours
 from memory_assets.store import Row, Session, Store, dirty
 from memory_assets.store.files import replacing
 from memory_assets.store.tombstones import Tombstones
-from memory_assets.upkeep.reconciling import reconcile
+from memory_assets.upkeep.disagreements import reconcile
 
 FORMAT = 1
 

@@ -6,37 +6,24 @@ rewriting the database follow, and the next sync repeats those if this process d
 
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 
 import orjson
 
-from memory_assets.bridges.publishing import refresh_connections
-from memory_assets.pipeline.graph import UPSTREAM
-from memory_assets.pipeline.stages import stage_lock
+from memory_assets.publish.bridges.stages import refresh_connections
+from memory_assets.publish.files import write_memory_files
 from memory_assets.review.candidates import find_candidates
 from memory_assets.review.decisions import reopen
-from memory_assets.stages import indexing
+from memory_assets.search.index import stages
 from memory_assets.store import Session, Store, dirty, schema
-from memory_assets.store.copying import rewrite_database
+from memory_assets.store.copies import rewrite_database
 from memory_assets.store.tombstones import Tombstones
 from memory_assets.store.vectors import vector_cache_file
-from memory_assets.synthesis.files import write_memory_files
 from memory_assets.upkeep.purge_plan import ABOUT_EVENT, STORED_EVENTS, PurgePlan
 
 UNFINISHED = "unfinished_purge"
 _ERASED = "(select id from erased)"
 _BOOKKEEPING = ("dirty", "unreported", "analysis_types")
-
-
-@contextmanager
-def stages_paused(store: Store) -> Iterator[None]:
-    """No stage runs meanwhile, so none can write back what it read before."""
-    with ExitStack() as stack:
-        for name in ("sync", *sorted(set(map(stage_lock, UPSTREAM))), "queue"):
-            stack.enter_context(store.lock(name))
-        yield
 
 
 def erase(db: Session, plan: PurgePlan) -> None:
@@ -66,7 +53,7 @@ def finish(store: Store) -> None:
         if not db.get_meta(UNFINISHED):
             return
     home = store.home
-    with stages_paused(store):
+    with store.stages_paused():
         with store.read() as db:
             owed = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
         with store.lock("files"):
@@ -76,7 +63,7 @@ def finish(store: Store) -> None:
             for page in [*home.journal.rglob("*.*"), *home.memory.rglob(".*.tmp")]:
                 if page.stem in pages or page.suffix == ".tmp":
                     page.unlink()
-        indexing.erase(store, owed["events"])
+        stages.erase(store, owed["events"])
         # A vector gives its text away, and the cache does not know whose each is. The index keeps its own.
         for file in home.cache.glob(f"{vector_cache_file(home).name}*"):
             file.unlink()

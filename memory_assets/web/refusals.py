@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from memory_assets.errors import ConflictError, InvalidInputError, MemoryAssetsError, NotFoundError
-from memory_assets.web.rendering import render
+from memory_assets.web.views import render
 
 _STATUS = {InvalidInputError: 422, NotFoundError: 404, ConflictError: 409}
 _FAULTS_SHOWN = 5

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memory_assets.config import Home
+from memory_assets.facets import budget
 from memory_assets.review import conflicts
 from memory_assets.review.conflicts import find_replacements
 from memory_assets.review.similarity import neighbours
-from memory_assets.stages import budget
 from memory_assets.store import Store
 from tests.llm_server import Fault, LlmServer
 

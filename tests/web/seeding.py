@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from memory_assets.ingest.events import record_text
 from memory_assets.models import digest
-from memory_assets.stages.events import record_text
 
 
 def add_cards(home, *cards):

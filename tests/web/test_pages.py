@@ -1,6 +1,6 @@
 from selectolax.lexbor import LexborHTMLParser
 
-from memory_assets.bridges import ledger
+from memory_assets.publish.bridges import ledger
 from memory_assets.review.decisions import approve_by_policy
 from tests.web.seeding import add_cards
 

@@ -11,7 +11,7 @@ from memory_assets.sources.cursor.transcript import is_message, read_transcript
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.archive import walk
 from memory_assets.sources.reading.layout import Layout
-from memory_assets.sources.reading.unzipping import also_zipped
+from memory_assets.sources.reading.zip_members import also_zipped
 
 _STORES = ("User/globalStorage", "User/workspaceStorage", "globalStorage", "workspaceStorage", "projects")
 

@@ -10,7 +10,7 @@ from memory_assets.sources.imessage.rows import message_record
 from memory_assets.sources.kind import Record, SourceKind
 from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
 from memory_assets.sources.reading.sqlite import open_sqlite, table_names
-from memory_assets.sources.reading.unzipping import also_zipped
+from memory_assets.sources.reading.zip_members import also_zipped
 
 _IN_A_BACKUP = "3d/3d0d7e5fb2ce288813306e4d4636395e047a3d28"
 _NO_ACCESS = Problem(

@@ -22,7 +22,7 @@ from memory_assets.sources.obsidian.vault import forget_vaults, is_mostly_genera
 from memory_assets.sources.reading.failures import reports_failures
 from memory_assets.sources.reading.fields import as_object, as_objects, as_text, dig
 from memory_assets.sources.reading.json_records import parse_json
-from memory_assets.sources.reading.unzipping import also_zipped
+from memory_assets.sources.reading.zip_members import also_zipped
 
 _NOTES = (".md", ".markdown", ".canvas")
 _NOT_A_VAULT = {*BOOTSTRAP_NAMES, "readme.md", "license.md", "changelog.md", "memory.md", "claude.md"}

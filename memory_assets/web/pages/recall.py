@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.web.context import App, FromQuery
-from memory_assets.web.rendering import render_page
 from memory_assets.web.rest import recall
+from memory_assets.web.views import render_page
 
 router = APIRouter()
 

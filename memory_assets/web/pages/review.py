@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from memory_assets.config import ReviewSettings
 from memory_assets.web.context import App, Filters, FromQuery, Offset
-from memory_assets.web.rendering import render, render_page
+from memory_assets.web.views import render, render_page
 
 router = APIRouter()
 

@@ -11,7 +11,7 @@ from memory_assets.errors import InvalidInputError
 from memory_assets.review.audit import Actor, Batch
 from memory_assets.review.candidates import ApprovedMemory, Candidate
 from memory_assets.review.decisions import Outcome
-from memory_assets.review.posted import Receipt
+from memory_assets.review.posted_events import Receipt
 from memory_assets.review.provenance import Provenance
 from memory_assets.web.context import App, FromQuery, Limit, Offset, Parameters
 from memory_assets.web.rest.queue import IfMatch, Statement, versions

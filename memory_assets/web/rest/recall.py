@@ -5,10 +5,10 @@ from datetime import date
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from memory_assets.retrieval.checkpoints import Checkpoint
-from memory_assets.retrieval.search import SearchResult
-from memory_assets.retrieval.search.results import Kind
-from memory_assets.retrieval.timeline import DEFAULT_BUDGET, Timeline
+from memory_assets.checkpoints import Checkpoint
+from memory_assets.search import SearchResult
+from memory_assets.search.results import Kind
+from memory_assets.timeline import DEFAULT_BUDGET, Timeline
 from memory_assets.web.context import App, FromQuery, Parameters
 
 router = APIRouter(tags=["Recall"])

@@ -1,0 +1,111 @@
+"""`connect`, `disconnect` and `mcp`."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memory_assets.cli.context import open_memory, wants_json
+from memory_assets.cli.output import plural, print_json, say, short_path, table
+from memory_assets.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from memory_assets.publish.agents.changes import FileChange
+
+commands = typer.Typer()
+PANEL = "Agents"
+LINES_SHOWN = 14
+
+Project = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Only a rule file in this project, with its workspace's memory.")
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")]
+
+
+@commands.command(rich_help_panel=PANEL)
+def connect(
+    context: typer.Context,
+    agent: Annotated[str | None, typer.Argument(help="claude-code, codex or cursor. Omit it to list them.")] = None,
+    project: Project = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Give an agent the memory: a rule file, the MCP server and, for Claude Code, hooks."""
+    memory = open_memory(context)
+    if agent:
+        undo = shlex.join(["memory", "disconnect", agent, *(["--project", str(project)] if project else [])])
+        done = f"Connected; {agent} loads it from its next session. `{undo}` reverses this."
+        _with_consent(context, partial(memory.connect, agent, project=project), yes, dry_run, done)
+    elif wants_json(context):
+        print_json(known.model_dump(include={"agent", "project"}) for known in memory.connections())
+    elif connections := memory.connections():
+        table(("agent", "project"), ((c.agent, c.project and short_path(str(c.project))) for c in connections))
+    else:
+        say("No agent is connected. Try `memory connect claude-code`, `codex` or `cursor`.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def disconnect(
+    context: typer.Context,
+    agent: Annotated[str, typer.Argument(help="claude-code, codex or cursor.")],
+    project: Project = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Take out what `connect` put in, and nothing else."""
+    change = partial(open_memory(context).disconnect, agent, project=project)
+    _with_consent(context, change, yes, dry_run, "Disconnected.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def mcp(
+    context: typer.Context,
+    agent: Annotated[str, typer.Option(help="The client's name: its scope, and the author of its proposals.")] = "mcp",
+) -> None:
+    """Serve approved memories to an agent over MCP, on standard input and output."""
+    from memory_assets.mcp import build_server
+
+    build_server(open_memory(context, publish=False), agent, Path.cwd()).run()
+
+
+def _with_consent(
+    context: typer.Context, change: Callable[..., list["FileChange"]], yes: bool, dry_run: bool, done: str
+) -> None:
+    planned, as_json = change(preview=True), wants_json(context)
+    if as_json:
+        print_json(planned)
+    else:
+        _preview(planned)
+    if dry_run:
+        return
+    if planned and not yes and (as_json or not _agrees(f"Change {plural(len({c.path for c in planned}), 'file')}?")):
+        raise InvalidInputError("Nothing was changed.", "Answer y, or pass --yes.")
+    change()
+    if planned and not as_json:
+        say(done)
+
+
+def _preview(planned: list["FileChange"]) -> None:
+    for change in planned:
+        say((short_path(str(change.path)), "bold"), f": {change.action} our {change.kind}")
+        lines = change.text.splitlines()
+        for line in lines[:LINES_SHOWN]:
+            say((f"  + {line}".rstrip(), "green"))
+        if lines[LINES_SHOWN:]:
+            say((f"  … and {plural(len(lines) - LINES_SHOWN, 'more line')}", "dim"))
+    if not planned:
+        say("Nothing to change.")
+
+
+def _agrees(question: str) -> bool:
+    """These are another program's files, so only a yes is a yes."""
+    print(f"{question} [y/N] ", end="", flush=True)
+    answer = sys.stdin.readline()
+    if not sys.stdin.isatty():
+        print()
+    return answer.strip().lower() in ("y", "yes")

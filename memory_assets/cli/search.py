@@ -1,0 +1,80 @@
+"""`search`."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memory_assets.cli.context import open_memory, wants_json
+from memory_assets.cli.output import print_json, say, short_path, warn
+from memory_assets.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from memory_assets.search import Hit
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Recall")
+def search(
+    context: typer.Context,
+    query: Annotated[
+        list[str], typer.Argument(help="Words or a question. `-` reads one query a line from standard input.")
+    ],
+    k: Annotated[int, typer.Option("-k", metavar="N", help="How many hits.")] = 10,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K", help="memory, event, document, skill or facet. Default: all but facet."),
+    ] = None,
+    source: Annotated[str | None, typer.Option(help="A source's kind or id.")] = None,
+    scope: Annotated[str | None, typer.Option("--scope", "--workspace", help="A scope or workspace.")] = None,
+    author: Annotated[str | None, typer.Option(help="Part of a name or handle, or `me`.")] = None,
+    since: Annotated[
+        str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day, or a length such as 7d.")
+    ] = None,
+    until: Annotated[str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day.")] = None,
+) -> None:
+    """Find memories, messages, notes and skills by their words and their meaning."""
+    memory = open_memory(context)
+    kinds = [name.strip() for names in kind or () for name in names.split(",")]
+    told: set[str] = set()
+    for text in _queries(query):
+        result = memory.search(
+            text, k, kinds=kinds, source=source, scope=scope, author=author, since=since, until=until
+        )
+        if wants_json(context):
+            print_json([result])
+        else:
+            if query == ["-"]:
+                say((text, "bold underline"))
+            for hit in result.hits:
+                _show(hit)
+            if not result.hits:
+                say("Nothing found.")
+        if result.notice and result.notice not in told:
+            told.add(result.notice)
+            warn(result.notice)
+
+
+def _queries(arguments: list[str]) -> Iterable[str]:
+    """A blank line is answered too, so that a script can pair its queries with the lines that it gets."""
+    if arguments == ["-"]:
+        return (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
+    if not (text := " ".join(arguments).strip()):
+        raise InvalidInputError("The query is empty.", "Give some words to search for.")
+    return [text]
+
+
+def _show(hit: "Hit") -> None:
+    claim = hit.id[:8] if hit.kind in ("memory", "facet") else None
+    about = (claim, hit.time and str(hit.time.date()), hit.title, None if claim else hit.author, hit.scope)
+    label = (f"{hit.kind} (unreviewed)", "bold yellow") if hit.unreviewed else (hit.kind, "bold cyan")
+    say(label, "  ", " · ".join(" ".join(part.split()) for part in about if part))
+    pieces: list[str | tuple[str, str]] = ["  "]
+    shown = 0
+    for start, end in hit.highlights:
+        pieces += [hit.snippet[shown:start], (hit.snippet[start:end], "bold magenta")]
+        shown = end
+    say(*pieces, hit.snippet[shown:])
+    say((f"  {short_path(hit.locator)}\n", "dim"))

@@ -1,0 +1,1 @@
+"""Running the extractor over chunks, and never twice over the same one."""

@@ -1,0 +1,1 @@
+"""What a history teaches without the owner stating it: habits, pitfalls and a project's commands."""

@@ -1,0 +1,36 @@
+"""What synthesis notices at the start of a sync, and what it adds to the queue."""
+
+from memory_assets.journal.stages import follow_rejections
+from memory_assets.publish.hand_edits import capture_edits
+from memory_assets.review.syntheses import propose_syntheses
+from memory_assets.store import Store, dirty
+
+__all__ = ["propose_syntheses", "refresh_synthesis"]
+
+
+def refresh_synthesis(store: Store) -> None:
+    """Mark what hand edits, lost files, the date, the settings and rejections have left out of date.
+
+    Every sync starts with this, so when nothing has changed it only reads.
+    """
+    capture_edits(store)
+    follow_rejections(store)
+    settings = store.settings.synthesis
+    with store.read() as db:
+        expired = db.value("select count(distinct candidate_id) from decisions where expires < current_date")
+        paths = db.column("select distinct path from rendered_files")
+        recorded = db.pairs("select key, value from meta")
+        is_due = bool(db.value("select count(*) from dirty where asset = 'memory_files'"))
+    # `stale_memories` reads `revisit_after_days` from here.
+    current = {"expired": expired, **settings.model_dump()}
+    changed = {key: str(value) for key, value in current.items() if recorded.get(key) != str(value)}
+    is_lost = not is_due and not all((store.home.memory / path).exists() for path in paths)
+    if changed or is_lost:
+        with store.write() as db:
+            for key, value in changed.items():
+                db.set_meta(key, value)
+            if paths:
+                dirty.mark(db, "memory_files")
+            if "expired" in changed and expired:
+                dirty.mark(db, "memory_queue")
+                dirty.mark(db, "approved_memories")

@@ -1,6 +1,0 @@
-"""Which point of which agent session to take a task up from."""
-
-from memory_assets.retrieval.checkpoints.ranking import find_checkpoints
-from memory_assets.retrieval.checkpoints.results import Checkpoint, CheckpointFile
-
-__all__ = ["Checkpoint", "CheckpointFile", "find_checkpoints"]

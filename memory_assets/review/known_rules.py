@@ -1,0 +1,99 @@
+"""Which candidates a workspace's own instruction files already state."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from memory_assets.review.wording import Wording, opposes, wording
+from memory_assets.store import Row, Store
+from memory_assets.store.session import json_list
+
+FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
+
+_MOST_CHARACTERS = 100_000
+_MOST_STRANGE_WORDS = 3
+# What we publish into these files is ours, not the workspace's.
+_NOT_INSTRUCTIONS = re.compile(
+    r"<!--\s*memory-assets:(?:begin.*?(?:memory-assets:end[^\n]*|\Z)|generated.*)|^[^\n]*<!--\s*memory:[^\n]*|<!--.*?-->",
+    re.DOTALL | re.MULTILINE,
+)
+_BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-+*>|]|\d+\.)\s|^#.*$|(?<=[.!?;])\s", re.MULTILINE)
+
+
+def already_known(store: Store, claims: dict[str, Row]) -> set[str]:
+    """Of pending candidates, given as id and leading claim: those that CLAUDE.md or AGENTS.md says."""
+    claims = {id_: claim for id_, claim in claims.items() if not claim["replaces"]}
+    if not claims:
+        return set()
+    with store.read() as db:
+        said_in = db.pairs(
+            "select id, cwd from event_log where cwd is not null and id in (select unnest($ids::json::text[]))",
+            ids=json_list(claim["event_id"] for claim in claims.values()),
+        )
+        # A proposal was said in no folder, but its scope may name a workspace.
+        scopes = sorted({claim["scope"] for claim in claims.values() if claim["event_id"] not in said_in})
+        last_folder = db.pairs(
+            """select 'workspace:' || coalesce(w.merged_into, w.name) as scope, arg_max(e.cwd, (e.ts, e.id))
+               from event_log as e join workspaces as w on w.key = e.workspace_key
+               where scope in (select unnest($scopes::text[])) group by scope""",
+            scopes=scopes,
+        )
+    files_for, instructions_in = cache(_instruction_files), cache(_Instructions)
+    return {
+        id_
+        for id_, claim in claims.items()
+        if (folder := said_in.get(claim["event_id"]) or last_folder.get(claim["scope"]))
+        and any(instructions_in(file).say(claim["text"]) for file in files_for(folder))
+    }
+
+
+class _Instructions:
+    """The sentences of one file, found by their words."""
+
+    def __init__(self, file: Path) -> None:
+        self._sentences: dict[str, set[str]] = defaultdict(set)
+        self._beginnings: set[str] = set()
+        for sentence in _sentences(file):
+            self._beginnings |= _beginnings(sentence)
+            for word in wording(sentence).chosen:
+                self._sentences[word].add(sentence)
+
+    def say(self, text: str) -> bool:
+        # Stemming is slow, and most claims are plainly about something else.
+        if len(_beginnings(text) - self._beginnings) > _MOST_STRANGE_WORDS:
+            return False
+        claim = wording(text)
+        if not claim.chosen:
+            return False
+        holding_all = set.intersection(*(self._sentences[word] for word in claim.chosen))
+        return any(_covers(wording(sentence), claim) and not opposes(text, sentence) for sentence in holding_all)
+
+
+def _covers(sentence: Wording, claim: Wording) -> bool:
+    """A long sentence holds many words by chance, so the claim must be a good part of it."""
+    return sentence.negated == claim.negated and len(sentence.chosen) <= 2 * len(claim.chosen)
+
+
+def _beginnings(text: str) -> set[str]:
+    return set(re.findall(r"\b\w{4}", text.lower()))
+
+
+def _instruction_files(cwd: str) -> list[Path]:
+    """Those that an agent started in this folder loads: from it up to the root of its repository."""
+    folder = Path(cwd)
+    with suppress(OSError, ValueError):
+        if folder.is_absolute():
+            upwards = [folder, *folder.parents]
+            root = next((depth for depth, parent in enumerate(upwards) if (parent / ".git").exists()), 0)
+            return [parent / name for parent in upwards[: root + 1] for name in FILES if (parent / name).is_file()]
+    return []
+
+
+def _sentences(file: Path) -> Iterator[str]:
+    with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as stream:
+        for piece in _BREAK.split("\n" + _NOT_INSTRUCTIONS.sub("", stream.read(_MOST_CHARACTERS))):
+            if sentence := " ".join(piece.split()):
+                yield sentence

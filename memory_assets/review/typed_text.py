@@ -1,0 +1,128 @@
+"""Text that arrives whole rather than through extraction: typed by the owner, or proposed by a program.
+
+It is first stored as an event under its real author, so that it has evidence like any other claim.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from memory_assets.errors import InvalidInputError
+from memory_assets.ingest.events import record_text
+from memory_assets.models import Category, Role, digest, normalise
+from memory_assets.review.candidates import Candidate, find_candidates
+from memory_assets.review.decisions import Outcome, append, decide
+from memory_assets.review.folding import candidate_key
+from memory_assets.sources.redaction import redact_text
+from memory_assets.store import Row, Session, Store, dirty
+
+MAX_CHARACTERS = 2000
+
+_CATEGORIES: dict[str, Category] = {
+    "self_preference": "preference",
+    "self_correction": "preference",
+    "self_knowledge": "identity",
+    "relationship_context": "relationship",
+    "workspace_convention": "business",
+    "decision": "business",
+}
+
+
+def clean_text(text: str) -> str:
+    """One line, with no control characters and no secrets."""
+    line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", redact_text(text)).split())
+    if not 3 <= len(line) <= MAX_CHARACTERS:
+        raise InvalidInputError(
+            f"A memory has 3 to {MAX_CHARACTERS} characters, and this text has {len(line)}.",
+            "State one fact.",
+        )
+    return line
+
+
+def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
+    text = clean_text(text)
+    with store.write() as db:
+        _require_type(db, type_)
+        event = _record_typed(store, text, "memory remember")
+        key = candidate_key(type_, text, scope)
+        wordings = db.pairs(
+            "select id, coalesce(correction, memory_text) from memory_queue where scope = $scope or id = $key",
+            scope=scope,
+            key=key,
+        )
+        same = [id_ for id_, known in wordings.items() if id_ == key or normalise(known) == normalise(text)]
+        if same:
+            return decide(
+                db,
+                "approve",
+                find_candidates(db, same[:1]),
+                text=text,
+                scope=scope,
+                typed_event_id=event["id"],
+            )
+        row: Row = {
+            "actor": "owner",
+            "action": "approve",
+            "rule": "typed by the owner",
+            "link_id": None,
+            "replaces": [],
+        }
+        row |= dict.fromkeys(("text", "proposed_text", "quote"), event["text"])
+        row |= dict.fromkeys(("scope", "proposed_scope"), scope)
+        row |= dict.fromkeys(("event_id", "typed_event_id"), event["id"])
+        row |= dict.fromkeys(("origin", "source_type"), "typed")
+        claim: Row = {"candidate_id": key, "type": type_, "category": category_of(type_), "confidence": 1.0}
+        return append(db, [row | claim | {"source_file": event["path"], "said_at": event["ts"]}], withdrew=False)
+
+
+def correct(store: Store, candidate: Candidate, text: str, scope: str | None) -> Outcome:
+    with store.write() as db:
+        event = _record_typed(store, clean_text(text), "memory correct")
+        return decide(db, "correct", [candidate], text=event["text"], scope=scope, typed_event_id=event["id"])
+
+
+def propose(
+    store: Store,
+    text: str,
+    *,
+    origin: str,
+    author: str,
+    locator: str,
+    scope: str,
+    type_: str = "fact",
+    role: Role = "assistant",
+    confidence: float = 0.5,
+    reasoning: str = "",
+    replaces: Sequence[str] = (),
+) -> str:
+    """Put a claim before the owner, and return its claim id. It shows once the queue is refreshed."""
+    text, author, locator = clean_text(text), redact_text(author), redact_text(locator)
+    claim_id = digest(origin, author, text, scope, *replaces)
+    with store.write() as db:
+        _require_type(db, type_)
+        if not db.value("select count(*) from proposals where id = $id", id=claim_id):
+            event = record_text(store, text, source="proposal", role=role, author=author, locator=locator)
+            proposal = {"id": claim_id, "origin": origin, "event_id": event["id"], "quote": event["text"]}
+            claim = {"type": type_, "text": event["text"], "scope": scope, "category": category_of(type_)}
+            case = {
+                "confidence": confidence,
+                "reasoning": reasoning or f"Proposed by {author}.",
+                "replaces": replaces,
+            }
+            db.insert("proposals", [{**proposal, **claim, **case, "created_at": datetime.now(UTC)}])
+            dirty.mark(db, "memory_queue")
+    return claim_id
+
+
+def category_of(type_: str) -> Category:
+    return _CATEGORIES.get(type_, "fact")
+
+
+def _record_typed(store: Store, text: str, command: str) -> Row:
+    return record_text(store, text, source="typed", role="owner", author="owner", locator=command)
+
+
+def _require_type(db: Session, type_: str) -> None:
+    known = {*_CATEGORIES, "fact", *db.column("select name from analysis_types")} - {"entity"}
+    if type_ not in known:
+        raise InvalidInputError(f"There is no type {type_!r}.", f"Use one of: {', '.join(sorted(known))}.")

@@ -1,0 +1,1 @@
+"""The slow work of a backfill, on Celery workers."""

@@ -1,1 +1,0 @@
-"""What is made from approved memories and from history: MEMORY.md files, general statements and the journal."""

@@ -1,0 +1,186 @@
+"""The threads, memories and summaries of a window. Counts are exact; texts are read only for what could be shown."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from zoneinfo import ZoneInfo
+
+from memory_assets.models import PRIVATE_SCOPE
+from memory_assets.search import Audience
+from memory_assets.search.masks import Mask, mask_for, readable_sources
+from memory_assets.search.terms import around, matches, one_line
+from memory_assets.store import Row, Session
+from memory_assets.store.session import json_list
+from memory_assets.timeline.results import Learned, TimelineThread
+from memory_assets.timeline.window import Window
+
+SNIPPET = 160
+
+# An event that lay ahead when it was read is stored under that day, but belongs to its own. A date without a time
+# is stored as midnight UTC. An earlier version of a note still shows that the note was worked on.
+BUSY_DAY = 12
+"""From this many threads on, a day is led by its summary even if no model wrote it."""
+MANY_DAYS = 21
+"""A timeline of more days than this has the summaries of its weeks."""
+
+_THREADS = """
+    with dated as (
+        select
+            *,
+            timezone($zone, ts)::date as own_day,
+            ts is null or year(ts) < 1990
+                or (epoch_us(ts) % 86400000000 = 0 and (channel in ('note', 'calendar') or day <> own_day)) as timeless,
+            case
+                when ts is null or ts <= seen_at then day
+                when timeless then ts::date
+                else own_day
+            end as local_day
+        from events
+        where (day between $since and $until or ts > seen_at)
+            and source_id is not null and channel <> 'skill' and role <> 'machine'
+            and (is_current or identity in (select identity from events where document is not null and is_current))
+            and ($workspace::text is null or workspace = $workspace)
+    ),
+    marked as (
+        select
+            id, local_day, source, thread_id, ts, timeless, seq, role, is_current,
+            list_contains($readable::text[], source_id) as readable,
+            strlen(text) >= 30 as telling,
+            {found} as found
+        from dated where local_day between $since and $until
+    ),
+    threads as (
+        select
+            local_day as day, readable,
+            count(*) as events,
+            count(*) filter (role = 'owner') as own,
+            min(ts) filter (not timeless) as time,
+            arg_min(id, (not is_current, -len(list_filter(found, lambda x: x)), role <> 'owner', not telling, ts, seq))
+                as event_id
+        from marked
+        group by local_day, source, thread_id, readable
+        having {on_topic}
+    ),
+    best as (
+        select day, list({{'event_id': event_id, 'time': time, 'events': events}} order by place) as best
+        from (
+            select *, row_number() over (partition by day order by own desc, events desc, time, event_id) as place
+            from threads where readable order by place, day desc limit $limit
+        )
+        group by day
+    )
+    select
+        day, count(*) filter (readable) as threads, coalesce(sum(events) filter (not readable), 0) as closed,
+        (select best from best where best.day = threads.day) as best
+    from threads group by day order by day desc
+"""
+
+# A note that is dated without a time has its own day, which the time zone must not move.
+_MEMORIES = """
+    select m.id, m.scope, m.text,
+        case when e.ts = m.said_at then e.day else timezone($zone, m.said_at)::date end as day
+    from memories as m left join events as e on e.id = m.event_id
+    where ($owner or m.scope <> $private) and coalesce(list_bool_and({found}), true)
+        and ($workspace::text is null or m.scope = 'workspace:' || $workspace or e.workspace = $workspace)
+    order by m.said_at desc, m.id
+"""
+
+
+@dataclass(frozen=True)
+class Gathered:
+    threads: dict[date, list[TimelineThread]]
+    """Newest day first; within a day, those where the owner wrote most first."""
+    thread_counts: dict[date, int]
+    memories: dict[date, list[Learned]]
+    summaries: dict[date, str]
+    closed_events: int
+
+
+def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limit: int) -> Gathered:
+    """`limit` is the most threads that could be shown."""
+    mask = mask_for(db, audience)
+    found, terms = matches("concat_ws(' ', title, case when is_current then text end)", window.terms)
+    on_topic = " and ".join(f"bool_or(found[{number + 1}])" for number in range(len(terms))) or "true"
+    days = db.rows(
+        _THREADS.format(found=found, on_topic=on_topic),
+        **terms,
+        since=window.since,
+        until=window.until,
+        zone=zone.key,
+        workspace=window.workspace,
+        readable=readable_sources(db, audience),
+        limit=limit,
+    )
+    shown = [day for day in days if day["best"]]
+    events = _events(db, [thread["event_id"] for day in shown for thread in day["best"]])
+    thread_counts = {day["day"]: day["threads"] for day in days if day["threads"]}
+    is_whole = audience == "owner" and not window.terms and not window.workspace
+    return Gathered(
+        threads={
+            day["day"]: [_thread(best | events[best["event_id"]], window, zone, mask) for best in day["best"]]
+            for day in shown
+        },
+        thread_counts=thread_counts,
+        memories=_memories(db, window, zone, audience),
+        summaries=_summaries(db, window, thread_counts) if is_whole else {},
+        # A count under a topic would tell an agent what a closed source says.
+        closed_events=0 if window.terms else sum(day["closed"] for day in days),
+    )
+
+
+def _events(db: Session, ids: list[str]) -> dict[str, Row]:
+    rows = db.rows(
+        """select id, source, channel, title, workspace, locator, is_current, text[:20000] as text,
+               case role when 'owner' then 'me' else author_name end as author
+           from events where id in (select unnest($ids::json::text[]))""",
+        ids=json_list(ids),
+    )
+    return {row["id"]: row for row in rows}
+
+
+def _thread(row: Row, window: Window, zone: ZoneInfo, mask: Mask) -> TimelineThread:
+    title = row["title"] and one_line(mask(row["title"]), 80)
+    text = row["text"] if row["is_current"] else "(edited since)"
+    if row["channel"] == "note" and text.startswith("---\n"):
+        text = text.partition("\n---\n")[2] or text
+    if row["title"]:
+        first_line, _, rest = text.lstrip().partition("\n")
+        text = rest if first_line.strip("# \r") == row["title"] else text
+    snippet = one_line(around(mask(text if window.terms else text[:2000]), window.terms), SNIPPET)
+    time = row["time"] and row["time"].astimezone(zone)
+    return TimelineThread(**row | {"title": title, "snippet": snippet, "time": time})
+
+
+def _memories(db: Session, window: Window, zone: ZoneInfo, audience: Audience) -> dict[date, list[Learned]]:
+    found, terms = matches("m.text", window.terms)
+    by_day: dict[date, list[Learned]] = {}
+    for row in db.rows(
+        _MEMORIES.format(found=found),
+        **terms,
+        zone=zone.key,
+        owner=audience == "owner",
+        private=PRIVATE_SCOPE,
+        workspace=window.workspace,
+    ):
+        if window.since <= row["day"] <= window.until:
+            by_day.setdefault(row["day"], []).append(Learned(**row))
+    return by_day
+
+
+def _summaries(db: Session, window: Window, threads: dict[date, int]) -> dict[date, str]:
+    """The journal's entries, where they say more than the threads beneath them would."""
+    found: dict[date, str] = db.pairs(
+        """select day, summary from daily_summaries
+           where day between $since and $until and (by_model or day in (select unnest($busy::date[])))""",
+        since=window.since,
+        until=window.until,
+        busy=[day for day, count in threads.items() if count >= BUSY_DAY],
+    )
+    if len(threads) > MANY_DAYS:
+        weeks = db.pairs(
+            "select day, summary from weekly_summaries where day >= $since and day + 6 <= $until",
+            since=window.since,
+            until=window.until,
+        )
+        last_days = {day - timedelta(day.weekday()): day for day in sorted(threads)}
+        found |= {day: f"This week: {weeks[monday]}" for monday, day in last_days.items() if monday in weeks}
+    return {day: one_line(summary, 400) for day, summary in found.items()}
