@@ -9,6 +9,7 @@ from memory_assets.review.conflicts import find_replacements
 from memory_assets.review.decisions import approve_by_policy
 from memory_assets.review.folding import Group, fold
 from memory_assets.review.known_rules import already_known
+from memory_assets.review.lessons import queue_lessons
 from memory_assets.review.policy import Ruling, rule_on
 from memory_assets.review.similarity import neighbours
 from memory_assets.store import Row, Store
@@ -69,6 +70,7 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
                 ),
             )
             db.insert("evidence", (_evidence(group, claim) for group in groups for claim in group.claims))
+            queue_lessons(db)
             approvals = {id_: ruling.rule for id_, ruling in rulings.items() if ruling.approve and id_ not in known}
             approved = approve_by_policy(db, approvals) if may_approve else 0
             pending = db.value("select count(*) from memory_queue where status = 'pending'")
