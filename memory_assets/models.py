@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 Role = Literal["owner", "other", "assistant", "machine"]
 Channel = Literal["agent", "note", "skill", "message", "mail", "calendar"]
 SpanKind = Literal["own", "quoted", "code", "pasted"]
+Outcome = Literal["succeeded", "failed", "masked", "blocked", "stopped", "unknown"]
 Category = Literal["identity", "preference", "fact", "relationship", "business", "temporal"]
 ScopeHint = Literal["user_general", "workspace_specific", "agent_specific"]
 
@@ -88,6 +89,29 @@ class Event(Frozen):
     withdrawn: bool = False
     """Unsent, deleted or cancelled: no version of this identity is evidence any longer."""
     meta: dict[str, Any] = Field(default_factory=dict)
+
+
+class Command(Frozen):
+    """One shell command that an agent ran, as a source reads it."""
+
+    external_id: str
+    """The source's own identity for it, which a copy in a forked session shares."""
+    thread_id: str
+    command: str
+    ts: AwareDatetime | None = None
+    position: int = 0
+    """Its place among the commands of its transcript."""
+    line: int | None = None
+    cwd: str | None = None
+    remote: str | None = None
+    """The git remote, where the transcript names it."""
+    remote_seen: str | None = None
+    """A remote that its output names."""
+    outcome: Outcome = "unknown"
+    """`masked`: only its output shows the failure. `blocked`: by a hook or rule. `stopped`: by the owner or agent."""
+    exit_code: int | None = None
+    error: str | None = None
+    """The part of its output that tells why it failed."""
 
 
 class Problem(Frozen):

@@ -48,12 +48,14 @@ def find_changes(store: Store) -> Changes:
             if seen.get(source.path) != listed.cause:
                 changes.changed.append(Change(source, Path(source.path), listed.cause, listed))
             continue
+        version = source_kind(source.kind).version
+        reader = f"/{version}" if version > 1 else ""
         for path in listed:
             name, stored = str(path), storable_path(path)
             if tombstones and tombstones.hides_file(stored):
                 continue
             log = "" if name.endswith(_NEVER_SQLITE) else _state(f"{name}-wal")
-            fingerprint = f"{_state(name)}/{log}/{source.since}"
+            fingerprint = f"{_state(name)}/{log}/{source.since}{reader}"
             if seen.pop(stored, None) != fingerprint:
                 changes.changed.append(Change(source, path, fingerprint))
         changes.vanished += [(source.id, path) for path in seen]

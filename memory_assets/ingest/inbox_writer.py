@@ -16,6 +16,7 @@ BATCH_CHARACTERS = 8_000_000
 class _Batch:
     rows: list[str] = field(default_factory=list)
     """Packed at once: as dictionaries they would keep the garbage collector busy."""
+    commands: list[str] = field(default_factory=list)
     workspaces: set[str] = field(default_factory=set)
     files: list[Row] = field(default_factory=list)
     problems: list[Row] = field(default_factory=list)
@@ -42,9 +43,16 @@ class InboxWriter:
 
     def add(self, row: Row) -> None:
         self._batch.rows.append(pack(row))
-        if row["workspace_key"] is not None:
-            self._batch.workspaces.add(row["workspace_key"])
-        self._batch.characters += len(row["text"])
+        self._added(row["workspace_key"], len(row["text"]))
+
+    def add_command(self, row: Row) -> None:
+        self._batch.commands.append(pack(row))
+        self._added(row["workspace_key"], len(self._batch.commands[-1]))
+
+    def _added(self, workspace_key: str | None, characters: int) -> None:
+        if workspace_key is not None:
+            self._batch.workspaces.add(workspace_key)
+        self._batch.characters += characters
         if len(self._batch.rows) >= BATCH_ROWS or self._batch.characters >= BATCH_CHARACTERS:
             self._wait()
             self._writing = self._writer.submit(self._write, self._batch)
@@ -62,6 +70,7 @@ class InboxWriter:
     def _write(self, batch: _Batch) -> None:
         with self._store.write() as db:
             db.insert_packed("inbox", batch.rows)
+            db.insert_packed("command_inbox", batch.commands)
             registry.register_workspaces(db, batch.workspaces)
             forget_files(db, [(file["source_id"], file["path"]) for file in batch.files])
             db.insert("source_files", batch.files)

@@ -3,11 +3,15 @@
 from datetime import UTC, date, datetime
 from functools import cache
 
-from memory_assets.models import FIRST_PLAUSIBLE_YEAR, Event, digest
-from memory_assets.sources.redaction import redact
+from memory_assets.models import FIRST_PLAUSIBLE_YEAR, Command, Event, digest, is_plausible
+from memory_assets.sources.reading.shell_output import ERROR_CHARACTERS
+from memory_assets.sources.redaction import redact, redact_text
 from memory_assets.store import Row, Store
 from memory_assets.store.tombstones import Tombstones
-from memory_assets.workspaces import workspace_key
+from memory_assets.workspaces import normalise_remote, workspace_key
+
+COMMAND_CHARACTERS = 4_000
+"""Longer ones are mostly a file's content in a here-document."""
 
 
 class Intake:
@@ -22,6 +26,7 @@ class Intake:
             self._tombstones = Tombstones(db)
             self._seq: int = db.value(
                 """select greatest((select max(seq) from locations), (select max(seq) from inbox),
+                                   (select max(seq) from command_inbox),
                                    (select value::bigint from meta where key = 'settled'), 0)"""
             )
 
@@ -62,6 +67,30 @@ class Intake:
             "path": path,
             "line": event.line,
             "document": event.document,
+        }
+
+    def command_row(self, command: Command, kind: str, source_id: str, path: str) -> Row:
+        ts = _instant(command.ts)
+        self._seq += 1
+        return {
+            "id": digest(kind, "command", command.external_id),
+            "source": kind,
+            "thread_id": command.thread_id,
+            "ts": ts,
+            "day": ts.astimezone(self._zone).date() if ts and is_plausible(ts, self._now) else self._today,
+            "position": command.position,
+            "command": redact_text(command.command)[:COMMAND_CHARACTERS],
+            "cwd": command.cwd,
+            "workspace_key": self._workspace_key(command.cwd, command.remote),
+            "outcome": command.outcome,
+            "exit_code": command.exit_code,
+            "error": command.error and redact_text(command.error)[:ERROR_CHARACTERS],
+            "remote_seen": command.remote_seen and normalise_remote(command.remote_seen),
+            "source_id": source_id,
+            "path": path,
+            "line": command.line,
+            "seen_at": self._now,
+            "seq": self._seq,
         }
 
     def unless_purged(self, row: Row) -> Row | None:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.ingest.changes import Change, find_changes, storable_path
+from memory_assets.ingest.commands import append_commands, settle_commands
 from memory_assets.ingest.inbox import settle
 from memory_assets.ingest.inbox_writer import InboxWriter, forget_files
 from memory_assets.ingest.intake import Intake
-from memory_assets.models import Event, Problem, Skipped
+from memory_assets.models import Command, Event, Problem, Skipped
 from memory_assets.reports import Report, progress
 from memory_assets.sources import Record, source_kind
 from memory_assets.store import Store
@@ -19,7 +20,11 @@ PROBLEMS_PER_FILE = 100
 
 def scan_sources(store: Store) -> Report:
     with store.lock("inbox"):
-        return _scan(store)
+        report = _scan(store)
+    with store.write() as db:
+        days = settle_commands(db)
+    append_commands(store, days)
+    return report
 
 
 def _scan(store: Store) -> Report:
@@ -41,9 +46,11 @@ def _read_file(change: Change, intake: Intake, inbox: InboxWriter, counts: Count
     local_ids = not change.problem and source_kind(source.kind).local_ids
     problems: list[Problem] = []
     for record in read_records(change):
-        if isinstance(record, Event):
+        if isinstance(record, Event | Command):
             if source.since and record.ts and record.ts.date() < source.since:
                 counts["skipped: before --since"] += 1
+            elif isinstance(record, Command):
+                inbox.add_command(intake.command_row(record, source.kind, source.id, path))
             elif row := intake.unless_purged(intake.row(record, source.kind, source.id, path, local_ids=local_ids)):
                 inbox.add(row)
             else:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_assets.models import Event, Problem, Skipped
+from memory_assets.models import Command, Event, Problem, Skipped
 
-Record = Event | Problem | Skipped
+Record = Event | Command | Problem | Skipped
 
 
 @dataclass(frozen=True)
@@ -33,3 +33,5 @@ class SourceKind:
     """Correspondence with people: its claims are private, and no remote model sees it unless the owner opts in."""
     local_ids: bool = False
     """Its ids are unique within one source only, so an id in another source is never a new version."""
+    version: int = 1
+    """Raise it when `read` makes more of the same files, and the next sync reads them all again."""

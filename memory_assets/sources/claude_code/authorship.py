@@ -64,11 +64,15 @@ def typed_words(block: str) -> Words:
     return Words(text) if text else Words(skipped="injected text")
 
 
+def result_text(result: Object) -> str:
+    return "\n".join(as_text(block.get("text")) for block in blocks(result.get("content")))
+
+
 def rejection(result: Object) -> str | None:
     """If the owner refused a tool call, the reason that they typed, which may be empty."""
     if not result.get("is_error"):
         return None
-    text = "\n".join(as_text(block.get("text")) for block in blocks(result.get("content")))
+    text = result_text(result)
     if not text.startswith("The user doesn't want to proceed"):
         return None
     reason = without("".join(_REASON.split(text, maxsplit=1)[1:]), *_CONTEXT)

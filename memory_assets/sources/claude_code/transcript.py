@@ -12,6 +12,7 @@ from memory_assets.sources.claude_code.authorship import (
     typed_words,
 )
 from memory_assets.sources.claude_code.files import FileTracker
+from memory_assets.sources.claude_code.shell import ShellTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
 from memory_assets.sources.reading.conversation import Conversation, Setting, tally
@@ -27,15 +28,16 @@ _BOOKKEEPING = {
 
 
 def read_transcript(member: Member) -> Iterator[Record]:
-    if member.key.name.startswith("agent-"):
-        yield Skipped(reason="subagent session")
-        return
     transcript = _Transcript(member.key.stem)
     for record in objects(member):
         if isinstance(record, Problem):
             yield record
         else:
             transcript.take(record.value, record.line)
+    yield from transcript.conversation.commands()
+    if member.key.name.startswith("agent-"):
+        yield Skipped(reason="subagent session")
+        return
     yield from transcript.conversation.events(may_be_scripted=True)
     yield from tally(transcript.conversation.skipped)
 
@@ -45,6 +47,7 @@ class _Transcript:
         self.conversation = Conversation("claude-code", Setting(name))
         self._skipped = self.conversation.skipped
         self._files = FileTracker(self.conversation)
+        self._shell = ShellTracker(self.conversation)
         self._seen: set[str] = set()
         self._named_by_owner = False
 
@@ -53,8 +56,6 @@ class _Transcript:
         queued = kind == "attachment" and dig(record, "attachment", "type") == "queued_command"
         if kind not in ("user", "assistant") and not queued:
             self._bookkeeping(kind, record)
-        elif record.get("isSidechain"):
-            self._skipped["subagent message"] += 1
         elif uuid in self._seen:
             self._skipped["repeated record"] += 1
         else:
@@ -65,7 +66,10 @@ class _Transcript:
                 as_name(record.get("cwd")) or self.conversation.setting.cwd,
                 as_name(record.get("gitBranch")),
             )
-            if kind == "assistant":
+            self._commands(record, line)
+            if record.get("isSidechain"):
+                self._skipped["subagent message"] += 1
+            elif kind == "assistant":
                 self._assistant(record, line)
             elif not queued:
                 self._user(record, dig(record, "message", "content"), line)
@@ -73,6 +77,14 @@ class _Transcript:
                 self._user(record | record["attachment"], record["attachment"].get("prompt"), line)
             else:
                 self._skipped["injected text"] += 1
+
+    def _commands(self, record: Object, line: int) -> None:
+        """A subagent's words are left out, but what it runs meets the same workspace."""
+        for block in blocks(dig(record, "message", "content")):
+            if as_keyword(block.get("type")) == "tool_use":
+                self._shell.call(block, record.get("timestamp"), line)
+            elif as_keyword(block.get("type")) == "tool_result":
+                self._shell.result(block, as_object(record.get("toolUseResult")))
 
     def _bookkeeping(self, kind: str, record: Object) -> None:
         # Unknown types are not counted, so that a file made only of them is reported as yielding nothing.

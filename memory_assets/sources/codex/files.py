@@ -4,14 +4,12 @@ import re
 import shlex
 from contextlib import suppress
 
-from memory_assets.errors import InvalidInputError
+from memory_assets.sources.codex.calls import arguments, commands_in
 from memory_assets.sources.reading.conversation import Conversation
 from memory_assets.sources.reading.fields import Object, as_name, as_object, as_objects
-from memory_assets.sources.reading.json_records import parse_json
 
 # In the `exec` tool a patch or command is a JavaScript string, whose line breaks are escaped.
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?=\n|\\n(?:[@+*\- ]))")
-_SCRIPTED = re.compile(r"""\bcmd"?:\s*("(?:[^"\\]|\\.)*")""")
 _PRINTS = re.compile(r"(?:^|&&|;|\n)\s*(?:cat|head|tail|nl|sed -n)\s([^|&;<>\n]*)(?![^|&;\n]*[<>])")
 _FILE_NAME = re.compile(r"(?!-)[^*?$,\n]*[./][\w-]*[A-Za-z][\w-]*")
 _FAILED = re.compile(
@@ -24,19 +22,21 @@ class FileTracker:
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
-        self._calls: dict[str, str] = {}
+        self._calls: dict[str, Object] = {}
 
     def call(self, item: Object) -> None:
-        self._calls[as_name(item.get("call_id"))] = as_name(item.get("input") or item.get("arguments"))
+        self._calls[as_name(item.get("call_id"))] = item
 
     def output(self, item: Object) -> None:
-        call = self._calls.pop(as_name(item.get("call_id")), "")
+        call = self._calls.pop(as_name(item.get("call_id")), None)
         if not call or _FAILED.search(str(item.get("output"))[:300]):
             return
-        commands, folder = _commands(call)
-        for path in _PATCHED.findall("\n".join(commands) or call):
-            self._conversation.touch(path.strip(), "edited", folder=folder)
-        for command in commands:
+        commands = commands_in(call)
+        patch = as_name(arguments(call).get("input") or call.get("input"))
+        for text, folder in [*commands, (patch, "")]:
+            for path in _PATCHED.findall(text):
+                self._conversation.touch(path.strip(), "edited", folder=folder)
+        for command, folder in commands:
             for path in _printed_files(command):
                 self._conversation.touch(path, "read", folder=folder)
 
@@ -56,25 +56,12 @@ class FileTracker:
                 self._conversation.touch(as_name(change.get("move_path")), "edited")
 
 
-def _commands(call: str) -> tuple[list[str], str]:
-    """The shell commands of a call, and the folder that they run in."""
-    try:
-        if not call.startswith("{"):
-            return [parse_json(literal) for literal in _SCRIPTED.findall(call)], ""
-        arguments = as_object(parse_json(call))
-    except InvalidInputError:
-        return [], ""
-    command = arguments.get("cmd") or arguments.get("command") or arguments.get("input")
-    script = command[-1] if isinstance(command, list) and command else command
-    return [as_name(script)], as_name(arguments.get("workdir"))
-
-
 def _printed_files(command: str) -> list[str]:
     """Only plain cases: after a `cd`, or in a here-document, a name could mean anything."""
     if "cd " in command or "<<" in command:
         return []
     words: list[str] = []
-    for arguments in _PRINTS.findall(command[:2000]):
+    for operands in _PRINTS.findall(command[:2000]):
         with suppress(ValueError):
-            words += shlex.split(arguments)
+            words += shlex.split(operands)
     return [word for word in words if _FILE_NAME.fullmatch(word) and not word.endswith("/p")]

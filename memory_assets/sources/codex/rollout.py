@@ -6,9 +6,10 @@ from uuid import UUID
 
 from memory_assets.models import Problem, Skipped, digest
 from memory_assets.sources.codex.files import FileTracker
+from memory_assets.sources.codex.shell import ShellTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
-from memory_assets.sources.reading.conversation import Conversation, Message, Setting, tally
+from memory_assets.sources.reading.conversation import Conversation, Message, Setting, local_path, tally
 from memory_assets.sources.reading.fields import (
     Object,
     as_count,
@@ -19,9 +20,11 @@ from memory_assets.sources.reading.fields import (
     dig,
 )
 from memory_assets.sources.reading.layout import objects
+from memory_assets.sources.reading.shell_calls import ShellCall
 from memory_assets.sources.reading.wrappers import inside, is_wrapped
 
 _UUID_DIGITS = 32
+_RANDOM_ID = 20
 _REQUEST = "## My request for Codex:"
 _PREAMBLES = ("# Files mentioned by the user:", "# Context from my IDE setup:")
 _INJECTED = (
@@ -56,11 +59,12 @@ def read_rollout(member: Member) -> Iterator[Record]:
                 problems.append(record)
                 continue
             rollout.take(record.value, record.line)
-            if rollout.is_subagent:
-                yield Skipped(reason="subagent session")
-                return
-        if rollout.has_messages:
+        if rollout.has_messages or rollout.is_subagent:
             break
+    yield from rollout.conversation.commands()
+    if rollout.is_subagent:
+        yield Skipped(reason="subagent session")
+        return
     yield from problems
     yield from rollout.conversation.events(may_be_scripted=True)
     yield from tally(rollout.conversation.skipped)
@@ -73,7 +77,8 @@ class _Rollout:
         self._shown = shown
         self._skipped = self.conversation.skipped
         self._files = FileTracker(self.conversation)
-        self._session = self._parent = self._turn = self._model = ""
+        self._shell = ShellTracker(self._run)
+        self._session = self._thread = self._parent = self._turn = self._model = ""
         self._scripted = self._reviewing = False
         self._tokens = self._window = self._line = 0
         self._time: object = None
@@ -102,11 +107,15 @@ class _Rollout:
             self._parent = as_name(meta.get("forked_from_id"))
             self._scripted = meta.get("source") in ("exec", "mcp")
             self.is_subagent = "subagent" in as_object(meta.get("source"))
+            spawner = meta.get("parent_thread_id") or dig(
+                meta, "source", "subagent", "thread_spawn", "parent_thread_id"
+            )
+            self._thread = (self.is_subagent and as_name(spawner)) or self._session
         elif session != self._session:
             self._parent = self._parent or session
             return
         facts = (as_name(git.get(key)) for key in ("branch", "commit_hash", "repository_url"))
-        self.conversation.setting = Setting(self._session, as_name(meta.get("cwd")), *facts)
+        self.conversation.setting = Setting(self._thread, local_path(as_name(meta.get("cwd"))), *facts)
 
     def _start_turn(self, payload: Object) -> None:
         # A counter such as "1" would name the same turn in every session.
@@ -115,7 +124,7 @@ class _Rollout:
 
     def _move_to(self, cwd: str) -> None:
         if cwd:
-            self.conversation.setting = self.conversation.setting._replace(cwd=cwd)
+            self.conversation.setting = self.conversation.setting._replace(cwd=local_path(cwd))
 
     def _event(self, event: Object) -> None:
         kind = as_name(event.get("type"))
@@ -140,6 +149,7 @@ class _Rollout:
                     self.conversation.interrupt()
             case "exec_command_end":
                 self._files.command_ended(event)
+                self._shell.ended(event)
             case "patch_apply_end":
                 self._files.patch_ended(event)
             case "thread_name_updated":
@@ -156,10 +166,12 @@ class _Rollout:
 
     def _item(self, item: Object) -> None:
         kind, role = as_name(item.get("type")), item.get("role")
-        if kind in ("function_call", "custom_tool_call"):
+        if kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            self._shell.call(item)
             self._files.call(item)
             self._skipped["tool call"] += 1
         elif kind.endswith("_output"):
+            self._shell.output(item)
             self._files.output(item)
             self._skipped["tool output"] += 1
         elif kind == "message" and role in ("user", "assistant") and not self._shown:
@@ -185,6 +197,14 @@ class _Rollout:
             self._uncounted.append(reply)
             self._place(reply)
 
+    def _run(self, call_id: str, command: str, folder: str) -> ShellCall:
+        """A fork keeps the id of a call. A local model may number the calls of every session from one."""
+        within = "" if len(call_id) >= _RANDOM_ID else self._turn or self._parent or self._session
+        call = self.conversation.run(f"{within}:{call_id or self._line}", command, self._time, self._line, folder)
+        if began := self._replayed():
+            call.time, call.thread_id = began, self._parent
+        return call
+
     def _identity(self, role: str, text: str) -> str:
         """Turn and position, which a fork keeps. Before turns had ids, the text tells two branches apart."""
         place = f"{self._turn}:{role}" if self._turn else f"{self._parent or self._session}:{digest(text)}"
@@ -192,10 +212,13 @@ class _Rollout:
         return f"{place}:{self._positions[place]}"
 
     def _place(self, message: Message) -> None:
-        """A fork replays its parent with new timestamps, but the id of a turn says when it really began."""
-        began, forked = _created(self._turn), _created(self._session)
-        if self._parent and 0 < began < forked:
+        if began := self._replayed():
             message.time, message.setting = began, message.setting._replace(session_id=self._parent)
+
+    def _replayed(self) -> int:
+        """When the turn really began, if it is the parent's: a fork replays it with new timestamps."""
+        began = _created(self._turn)
+        return began if self._parent and began < _created(self._session) else 0
 
 
 def _texts(item: Object) -> list[str]:

@@ -4,10 +4,13 @@ from collections import Counter
 
 from memory_assets.models import digest
 from memory_assets.sources.reading.conversation import Action, Conversation, Message, Setting
-from memory_assets.sources.reading.fields import Object, as_name
+from memory_assets.sources.reading.fields import Object, as_name, as_text
+from memory_assets.sources.reading.shell_calls import ShellCall
+from memory_assets.sources.redaction import redact_text
 
 _INJECTED = ("Briefly inform the user about the task result", "Perform any necessary follow-up actions")
 _PLAN_BUTTON = "Implement the plan as specified"
+_SHELL_TOOLS = ("shell", "bash", "runterminalcmd", "runterminalcommand")
 _PATH_KEYS = ("path", "file_path", "target_file", "targetFile", "relativeWorkspacePath")
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("read", "readfile"), "read"),
@@ -32,12 +35,26 @@ class Chat(Conversation):
         identity = f"{self.setting.session_id}:{words}:{self._said[words]}"
         return (self.prompt if from_owner else self.reply)(identity, text, time, line)
 
+    def shell_call(self, name: str, arguments: Object, time: object, line: int | None = None) -> ShellCall | None:
+        """The command of a tool call, if it is one for the shell."""
+        command = as_text(arguments.get("command")).strip()
+        if _tool(name) not in _SHELL_TOOLS or not command:
+            return None
+        words = digest("command", redact_text(command))
+        self._said[words] += 1
+        folder = as_name(arguments.get("working_directory") or arguments.get("cwd"))
+        return self.run(f"{self.setting.session_id}:{words}:{self._said[words]}", command, time, line, folder)
+
     def use_tool(self, name: str, arguments: Object) -> None:
         self.skipped["tool call"] += 1
-        tool = name.lower().replace("_", "").removesuffix("v2")
+        tool = _tool(name)
         if tool in _ACTIONS:
             written = arguments.get("contents") if tool.startswith("write") else None
             self.touch(path_in(arguments), _ACTIONS[tool], written if isinstance(written, str) else None)
+
+
+def _tool(name: str) -> str:
+    return name.lower().replace("_", "").removesuffix("v2")
 
 
 def path_in(arguments: Object) -> str:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Problem
 from memory_assets.sources.cursor.chat import Chat
 from memory_assets.sources.kind import Record
-from memory_assets.sources.reading.conversation import Setting, tally
+from memory_assets.sources.reading.conversation import Setting, local_path, tally
 from memory_assets.sources.reading.failures import UNREADABLE, reports_failures
 from memory_assets.sources.reading.fields import (
     Object,
@@ -25,6 +25,7 @@ from memory_assets.sources.reading.fields import (
     dig,
 )
 from memory_assets.sources.reading.json_records import parse_json
+from memory_assets.sources.reading.shell_calls import ShellCall
 from memory_assets.sources.reading.sqlite import open_sqlite, table_names
 
 _COMPOSERS = "composer.composerData"
@@ -76,6 +77,7 @@ def read_database(file: Path) -> Iterator[Record]:
         chat = None
         for chat in _chats(state, file):
             yield from chat.events()
+            yield from chat.commands()
             skipped += chat.skipped
         yield from state.problems
         # Most workspaces have no chats of their own, which is no sign of a changed format.
@@ -148,11 +150,27 @@ def _bubble(chat: Chat, bubble: Object, time: object, model: str) -> None:
     elif text and kind in (2, "ai") and (reply := chat.say(False, text, time)):
         reply.model = model
     tool = as_object(bubble.get("toolFormerData"))
+    name, arguments = as_name(tool.get("name")), _embedded(tool.get("params")) | _embedded(tool.get("rawArgs"))
     if tool.get("status") == "completed" and tool.get("userDecision") != "rejected":
-        chat.use_tool(as_name(tool.get("name")), _embedded(tool.get("params")) | _embedded(tool.get("rawArgs")))
+        chat.use_tool(name, arguments)
+    if call := chat.shell_call(name, arguments, time):
+        _end(call, tool)
     tokens = sum(as_count(dig(bubble, "tokenCount", key)) for key in ("inputTokens", "outputTokens"))
     if tokens and chat.answer:
         chat.answer.context_tokens = tokens
+
+
+def _end(call: ShellCall, tool: Object) -> None:
+    result = _embedded(tool.get("result"))
+    code, output = result.get("exitCodeV2", result.get("exitCode")), as_text(result.get("output"))
+    if tool.get("userDecision") == "rejected" or tool.get("status") == "cancelled" or result.get("rejected"):
+        call.stopped()
+    elif isinstance(code, int) and abs(code) < 2**31:
+        call.exited(code, output)
+    elif tool.get("status") == "error":
+        call.exited(None, output or as_text(_embedded(tool.get("error")).get("clientVisibleErrorMessage")), failed=True)
+    else:
+        call.printed(output)
 
 
 def _embedded(value: object) -> Object:
@@ -165,8 +183,7 @@ def _embedded(value: object) -> Object:
 def _workspace_folder(database: Path) -> str:
     with suppress(*UNREADABLE, ValueError):
         workspace = parse_json(database.with_name("workspace.json").read_bytes())
-        path = unquote(urlsplit(as_name(dig(workspace, "folder"))).path)
-        return path[1:].replace("/", "\\") if re.match("/[A-Za-z]:", path) else path
+        return local_path(f"file://{urlsplit(folder).path}") if (folder := as_name(dig(workspace, "folder"))) else ""
     return ""
 
 

@@ -57,9 +57,11 @@ def read_transcript(member: Member) -> Iterator[Record]:
         for block in blocks:
             if as_keyword(block.get("type")) == "tool_use":
                 chat.use_tool(as_name(block.get("name")), as_object(block.get("input")))
+                chat.shell_call(as_name(block.get("name")), as_object(block.get("input")), time, record.line)
                 paths.append(path_in(as_object(block.get("input"))))
     project = _project(member, paths)
     yield from (event.model_copy(update={"cwd": project}) for event in chat.events())
+    yield from (command.model_copy(update={"cwd": command.cwd or project}) for command in chat.commands())
     yield from chat.problems
     yield from tally(chat.skipped)
 

@@ -3,12 +3,15 @@
 import hashlib
 import ntpath
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote
 
-from memory_assets.models import Event, FileUse, Problem, Skipped, Turn
+from memory_assets.models import Command, Event, FileUse, Problem, Skipped, Turn
+from memory_assets.sources.reading.shell_calls import ShellCall
 from memory_assets.sources.reading.spans import prose_spans
 from memory_assets.sources.reading.times import time_or_none
 
@@ -57,6 +60,7 @@ class Conversation:
         """The latest reply to the latest prompt."""
         self._messages: dict[str, Message] = {}
         self._files: dict[str, FileUse] = {}
+        self._calls: dict[str, ShellCall] = {}
 
     def prompt(self, external_id: str, text: str, time: object, line: int | None = None) -> Message:
         """Add what the owner typed."""
@@ -93,6 +97,16 @@ class Conversation:
         if path:
             path = absolute(path, absolute(folder, self.setting.cwd))
             _record(self._files, FileUse(path=path, action=action, blob=_blob_id(content)))
+
+    def run(self, external_id: str, command: str, time: object, line: int | None = None, folder: str = "") -> ShellCall:
+        """Add a shell command. The caller tells the result what came of it."""
+        setting = self.setting
+        cwd = absolute(folder, setting.cwd)
+        call = ShellCall(external_id, setting.session_id, command.strip(), time, line, cwd, setting.remote)
+        return self._calls.setdefault(external_id, call)
+
+    def commands(self) -> Iterator[Command]:
+        return (call.record(position) for position, call in enumerate(self._calls.values(), 1))
 
     def interrupt(self) -> None:
         if self.answer:
@@ -150,9 +164,18 @@ def tally(skipped: Counter[str]) -> Iterator[Skipped]:
 
 def absolute(path: str, folder: str) -> str:
     """Joined by the rules of the system that wrote the transcript, which need not be this one."""
+    path, folder = local_path(path), local_path(folder)
     rules = ntpath if any(ntpath.splitdrive(part)[0] for part in (path, folder)) else posixpath
     joined: str = path if path.startswith("~") else rules.join(folder, path)
     return joined and rules.normpath(joined)
+
+
+def local_path(place: str) -> str:
+    """A `file://` URI as a path of the system that wrote it. Anything else is a path already."""
+    if not place.startswith("file://"):
+        return place
+    path = "/" + unquote(place.removeprefix("file://").partition("/")[2])
+    return path[1:].replace("/", "\\") if re.match("/[A-Za-z]:", path) else path
 
 
 def _record(files: dict[str, FileUse], use: FileUse) -> None:

@@ -20,3 +20,30 @@ create table sightings (
     is_fix boolean not null
 );
 comment on table sightings is 'cache: each event or command that shows a lesson, with its verbatim quote';
+
+-- Commands
+
+create table command_log (
+    id text not null,
+    source text not null,
+    thread_id text not null,
+    ts timestamptz,
+    day date not null,
+    position integer not null,
+    command text not null,
+    cwd text,
+    workspace_key text,
+    outcome text not null,
+    exit_code integer,
+    error text,
+    remote_seen text,
+    source_id text not null,
+    path text not null,
+    line integer,
+    seen_at timestamptz not null,
+    seq bigint not null
+);
+comment on table command_log is 'truth: every shell command that an agent ran. `seq` rises whenever a row is written';
+
+create table command_inbox as select * from command_log limit 0;
+comment on table command_inbox is 'truth: commands that have been read but not yet stored';

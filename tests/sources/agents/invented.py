@@ -5,7 +5,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
-from memory_assets.models import Event, Problem, Skipped
+from memory_assets.models import Command, Event, Problem, Skipped
 
 WHEN = "2025-03-14T09:30:00Z"
 
@@ -16,6 +16,7 @@ class Reading:
     def __init__(self, kind, root):
         records = [record for file in kind.files(root) for record in kind.read(root, file)]
         self.events = [record for record in records if isinstance(record, Event)]
+        self.commands = [record for record in records if isinstance(record, Command)]
         self.problems = [record for record in records if isinstance(record, Problem)]
         self.skipped = {record.reason: record.count for record in records if isinstance(record, Skipped)}
         self.prompts = [event for event in self.events if event.role == "owner"]
