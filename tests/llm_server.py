@@ -7,7 +7,7 @@
 
 A reply is a dict or pydantic model (sent as JSON), a string (sent as it is), a `Say`, a `Fault`, or a
 function from the `Recorded` request to one of these. Scripted replies are used in order, then
-`server.default` for ever. The answer comes as a tool call if the request forces one.
+`server.default` for ever. The answer comes as a tool call if the request offers one.
 `server.configure(home)` points a home's config.toml at the server.
 """
 
@@ -132,6 +132,8 @@ class LlmServer:
             reply = self._script.popleft() if self._script else self.default
         if not _is_enforceable(request.schema):
             reply = Fault(400, error={"message": "Invalid schema."})
+        if request.api == "anthropic" and request.body.get("tool_choice", {}).get("type") in ("tool", "any"):
+            reply = Fault(400, error={"message": "This model cannot be forced to call a tool."})
         if callable(reply):
             reply = reply(request)
         if isinstance(reply, Fault):

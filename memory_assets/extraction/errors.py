@@ -50,5 +50,7 @@ class ConfigurationError(ExtractionError):
 
 def unreadable_reply(*, truncated: bool) -> ParseError:
     if truncated:
-        return ParseError("The reply was cut off at the token limit.", "Use a model that answers more briefly.")
+        return ParseError(
+            "The reply was cut off at the token limit.", "Raise max_tokens: a model's thinking uses it too."
+        )
     return ParseError("The reply was not the JSON that was asked for.", "Try another strategy or model.")

@@ -126,7 +126,7 @@ def test_a_refusal_is_not_retried(server, extract):
 def test_a_reply_cut_off_before_any_claim_is_a_failure_and_not_an_empty_result(server, extract):
     server.default = Say('{"claims": [{"type": "self_knowledge", "quote": "I li', stop="truncated")
     result = extract()
-    assert "cut off" in str(failure(result))
+    assert "cut off" in str(failure(result)) and "max_tokens" in failure(result).remedy
     assert result.usage.calls == 1
 
 
@@ -177,6 +177,22 @@ def test_failures_that_waiting_will_not_cure_are_not_retried(server, extract_onc
     server.default = fault
     assert type(failure(extract_once())) is kind
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("provider", "status", "error"),
+    [
+        ("openai", 429, {"code": "credit_balance_exhausted"}),
+        ("openai", 429, {"type": "insufficient_quota", "code": "a_limit_of_next_year"}),
+        ("anthropic", 429, {"type": "rate_limit_error", "details": {"error_code": "enforced_spend_limit_reached"}}),
+        ("anthropic", 400, {"message": "Your credit balance is too low to access the API."}),
+        ("anthropic", 400, {"message": "You have reached your specified workspace API usage limits."}),
+    ],
+)
+def test_running_out_of_credit_is_named_and_not_retried(server, extract_once, status, error):
+    server.default = Fault(status, error=error)
+    refusal = failure(extract_once())
+    assert (type(refusal), len(server.requests)) == (RateLimitError, 1) and "out of credit" in str(refusal)
 
 
 def test_retry_after_may_be_a_date(server, extract_once):

@@ -34,7 +34,7 @@ class AnthropicProvider:
         try:
             return _reply(self._client.messages.create(**_arguments(request)))
         except anthropic.APIStatusError as error:
-            raise self._endpoint.refusal(error.status_code, error.response.headers) from None
+            raise self._endpoint.refusal(error.status_code, error.response.headers, _is_out_of_credit(error)) from None
         except anthropic.APIConnectionError as error:
             raise self._endpoint.unreachable(timed_out=isinstance(error, anthropic.APITimeoutError)) from None
         except (anthropic.AnthropicError, AttributeError, TypeError, ValueError):
@@ -57,8 +57,20 @@ def _arguments(request: Request) -> dict[str, Any]:
     if request.tool_schema:
         tool = {"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "strict": True}
         arguments["tools"] = [tool | {"input_schema": request.tool_schema}]
-        arguments["tool_choice"] = {"type": "tool", "name": TOOL_NAME, "disable_parallel_tool_use": True}
+        # Current models refuse a request that forces a tool, so the prompt asks for it.
+        arguments["tool_choice"] = {"type": "auto", "disable_parallel_tool_use": True}
+        arguments["system"][0]["text"] += f"\n\nAnswer by calling the tool `{TOOL_NAME}` once."
     return arguments
+
+
+def _is_out_of_credit(error: anthropic.APIStatusError) -> bool:
+    """A spending cap comes as a 429 with a code. An empty balance, or a limit that the owner set, has only words."""
+    match error.body:
+        case {"error": {"details": {"error_code": str(code)}}} if code.endswith("spend_limit_reached"):
+            return True
+        case {"error": {"message": str(message)}}:
+            return message.startswith(("Your credit balance is too low", "You have reached your specified"))
+    return False
 
 
 def _reply(message: Any) -> Reply:

@@ -64,12 +64,13 @@ class Endpoint:
     def garbled(self) -> LLMError:
         return LLMError(f"{self._host} did not answer as its API should.", "Check base_url.", transient=True)
 
-    def refusal(self, status: int, headers: Mapping[str, str], code: str | None = None) -> ExtractionError:
+    def refusal(self, status: int, headers: Mapping[str, str], out_of_credit: bool) -> ExtractionError:
         """The body is left out, since servers echo the request in it."""
         cause = f"{self._host} answered with status {status}"
         wait = _retry_after(headers)
-        if status == 402 or code == "insufficient_quota":
-            return RateLimitError(f"{cause}: the account is out of credit.", "Top it up.", transient=False)
+        if status == 402 or out_of_credit:
+            cause += ": the account is out of credit, or at its spending limit."
+            return RateLimitError(cause, "Top it up, or raise the limit.", transient=False)
         if status == 429:
             return RateLimitError(f"{cause}: too many requests.", "Try again later.", retry_after=wait)
         if status in (401, 403):

@@ -10,6 +10,16 @@ from memory_assets.extraction.profiles import Profile
 from memory_assets.extraction.protocols import Reply, Request, Stop
 
 _STOPS: dict[str, Stop] = {"length": "truncated", "content_filter": "refused"}
+_BILLING = frozenset(
+    {
+        "insufficient_quota",
+        "credit_balance_exhausted",
+        "organization_spend_limit_exceeded",
+        "organization_usage_limit_exceeded",
+        "project_spend_limit_exceeded",
+    }
+)
+"""These come with status 429 like a rate limit, as the error's type or its code, but waiting does not cure them."""
 
 
 class OpenAIProvider:
@@ -34,7 +44,8 @@ class OpenAIProvider:
             if error.code == "unsupported_parameter" and error.param == limit_name == "max_tokens":
                 self._limit_name = "max_completion_tokens"
                 return self.complete(request)
-            raise self._endpoint.refusal(error.status_code, error.response.headers, error.code) from None
+            out_of_credit = not _BILLING.isdisjoint((str(error.type), str(error.code)))
+            raise self._endpoint.refusal(error.status_code, error.response.headers, out_of_credit) from None
         except openai.APIConnectionError as error:
             raise self._endpoint.unreachable(timed_out=isinstance(error, openai.APITimeoutError)) from None
         except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):

@@ -30,7 +30,7 @@ class FunctionCallingStrategy(PromptStrategy):
         return replace(request, tool_schema=strict) if strict else super().prepare(request, schema)
 
     def read(self, reply: Reply) -> str:
-        # Some compatible servers cannot force a call, and their models then answer in text.
+        # Anthropic and some compatible servers cannot force a call, and a model may then answer in text.
         return reply.tool_arguments or reply.text
 
 
