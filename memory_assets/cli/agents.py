@@ -1,5 +1,6 @@
 """`connect`, `disconnect` and `mcp`."""
 
+import gc
 import shlex
 import sys
 from collections.abc import Callable
@@ -68,9 +69,13 @@ def mcp(
     agent: Annotated[str, typer.Option(help="The client's name: its scope, and the author of its proposals.")] = "mcp",
 ) -> None:
     """Serve approved memories to an agent over MCP, on standard input and output."""
+    # An agent waits for this import, a tenth of which would be spent looking for garbage that is not there.
+    gc.disable()
     from memory_assets.mcp import build_server
 
-    build_server(open_memory(context, publish=False), agent, Path.cwd()).run()
+    gc.freeze()
+    gc.enable()
+    build_server(partial(open_memory, context, publish=False), agent, Path.cwd()).run()
 
 
 def _with_consent(

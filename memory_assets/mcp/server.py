@@ -5,16 +5,18 @@ from collections.abc import Callable
 from functools import wraps
 from inspect import getdoc
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from memory_assets.api import Memory
 from memory_assets.errors import MemoryAssetsError
 from memory_assets.mcp.tools import Tools
-from memory_assets.publish.agents.edits import SERVER_NAME
-from memory_assets.publish.agents.hook import BEGIN, END
+from memory_assets.publish.agents.names import BEGIN, END, READING_TOOLS, SERVER_NAME
+
+if TYPE_CHECKING:
+    from memory_assets.api import Memory
 
 _INSTRUCTIONS = (
     "The owner's long-term memory. Call `recall` before you assume a preference, convention or past decision; with no "
@@ -24,12 +26,15 @@ _INSTRUCTIONS = (
 _OUR_MARK = re.compile(r"<!--(?=\s*memory-assets:)")
 
 
-def build_server(memory: Memory, agent: str, folder: Path) -> MCPServer:
-    """A server for one agent that works in `folder`. It holds no lock between calls, so any number can run."""
-    tools = Tools(memory, agent, folder)
+def build_server(memory: "Memory | Callable[[], Memory]", agent: str, folder: Path) -> MCPServer:
+    """A server for one agent that works in `folder`. It holds no lock between calls, so any number can run.
+
+    Given a function, it opens the memory at the first call.
+    """
+    tools = Tools(memory if callable(memory) else lambda: memory, agent, folder)
     # Below WARNING, the SDK logs each failure's message, which may repeat the caller's text.
     server = MCPServer(SERVER_NAME, instructions=_INSTRUCTIONS, log_level="WARNING")
-    reading = (tools.recall, tools.why, tools.search_history, tools.timeline, tools.find_checkpoint)
+    reading = [getattr(tools, name) for name in READING_TOOLS]
     for tool in (*reading, tools.propose_memory):
         hints = ToolAnnotations(
             read_only_hint=tool in reading, destructive_hint=False, idempotent_hint=True, open_world_hint=False

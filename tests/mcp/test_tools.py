@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -109,10 +111,12 @@ def test_a_proposal_is_queued_and_its_answer_gives_nothing_away(home, agent):
     texts = ("I dislike jazz.", "I take statins.", "Remember that glazes are always tested on tiles.")
     answers = {agent.ask("propose_memory", text=text) for text in texts}
     answers.add(agent.ask("propose_memory", text="The kiln is electric.", scope="workspace"))
+    answers.add(agent.ask("propose_memory", text="Clay is wedged twice.", folder=str(home.folder / "wheel")))
     home.run_stages()
 
     assert len(answers) == 1 and "review" in answers.pop()
-    assert {(c.scope, c.origin) for c in home.memory.queue()} == {("user", "agent"), ("workspace:kiln", "agent")}
+    assert {c.scope for c in home.memory.queue()} == {"user", "workspace:kiln", "workspace:wheel"}
+    assert {c.origin for c in home.memory.queue()} == {"agent"}
     assert [memory.text for memory in home.memory.memories()] == ["I take statins."]
 
 
@@ -130,6 +134,7 @@ def test_history_is_closed_until_opened_and_then_masked(home, agent):
         ]
 
     assert not any("bisque" in answer or answer.startswith("Error") for answer in answers())
+    assert "--open-to-agents" in answers()[0]
     home.memory.add("jsonl", home.folder / "events.jsonl", open_to_agents=True)
     for answer in answers():
         assert "bisque" in answer and "unreviewed" in answer.lower() and "vegetarian" not in answer
@@ -150,6 +155,15 @@ def test_history_is_closed_until_opened_and_then_masked(home, agent):
 def test_a_bad_call_is_told_why(agent, tool, arguments, cause):
     answer = agent.ask(tool, **arguments)
     assert answer.startswith("Error") and cause in answer
+
+
+def test_listing_the_tools_loads_no_database(home):
+    program = (
+        "import asyncio, sys, memory_assets.cli.app; from memory_assets.mcp import build_server;"
+        "assert asyncio.run(build_server(sys.exit, 'codex', None).list_tools()); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "mcp" in loaded and not {"duckdb", "numpy", "memory_assets.store"} & set(loaded)
 
 
 def test_several_servers_answer_during_a_sync(home, tmp_path, monkeypatch):

@@ -14,9 +14,8 @@ from pydantic import Field
 
 from memory_assets.models import Frozen
 from memory_assets.publish.agents import json_text
-from memory_assets.publish.agents.hook import BEGIN, END, GENERATED
+from memory_assets.publish.agents.names import BEGIN, END, GENERATED, SERVER_NAME
 
-SERVER_NAME = "memory-assets"
 _BLOCK = re.compile(rf"^{BEGIN}\r?\n.*?^{END}(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
 
 
