@@ -1,4 +1,4 @@
--- The scopes of merged workspaces, and the scope that each now stands for.
-select 'workspace:' || name as scope, 'workspace:' || merged_into as merged_scope
+-- The scopes of merged workspaces, and the scope that each now stands for. A home folder is merged into none.
+select distinct 'workspace:' || name as scope, coalesce('workspace:' || nullif(merged_into, ''), 'user') as merged_scope
 from {{ ref('workspaces') }}
 where merged_into is not null

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from memory_assets.models import Problem
-from memory_assets.store import Row, Session, Store, dirty, registry
+from memory_assets.store import Row, Session, Store, dirty
 from memory_assets.store.session import pack
 
 BATCH_ROWS = 15_000
@@ -17,7 +17,6 @@ class _Batch:
     rows: list[str] = field(default_factory=list)
     """Packed at once: as dictionaries they would keep the garbage collector busy."""
     commands: list[str] = field(default_factory=list)
-    workspaces: set[str] = field(default_factory=set)
     files: list[Row] = field(default_factory=list)
     problems: list[Row] = field(default_factory=list)
     characters: int = 0
@@ -43,15 +42,13 @@ class InboxWriter:
 
     def add(self, row: Row) -> None:
         self._batch.rows.append(pack(row))
-        self._added(row["workspace_key"], len(row["text"]))
+        self._added(len(row["text"]))
 
     def add_command(self, row: Row) -> None:
         self._batch.commands.append(pack(row))
-        self._added(row["workspace_key"], len(self._batch.commands[-1]))
+        self._added(len(self._batch.commands[-1]))
 
-    def _added(self, workspace_key: str | None, characters: int) -> None:
-        if workspace_key is not None:
-            self._batch.workspaces.add(workspace_key)
+    def _added(self, characters: int) -> None:
         self._batch.characters += characters
         if len(self._batch.rows) >= BATCH_ROWS or self._batch.characters >= BATCH_CHARACTERS:
             self._wait()
@@ -71,7 +68,6 @@ class InboxWriter:
         with self._store.write() as db:
             db.insert_packed("inbox", batch.rows)
             db.insert_packed("command_inbox", batch.commands)
-            registry.register_workspaces(db, batch.workspaces)
             forget_files(db, [(file["source_id"], file["path"]) for file in batch.files])
             db.insert("source_files", batch.files)
             db.insert("problems", batch.problems)

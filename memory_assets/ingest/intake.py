@@ -8,7 +8,7 @@ from memory_assets.sources.reading.shell_output import ERROR_CHARACTERS
 from memory_assets.sources.redaction import redact, redact_text
 from memory_assets.store import Row, Store
 from memory_assets.store.tombstones import Tombstones
-from memory_assets.workspaces import normalise_remote, workspace_key
+from memory_assets.workspaces import workspace_key
 
 COMMAND_CHARACTERS = 4_000
 """Longer ones are mostly a file's content in a here-document."""
@@ -85,7 +85,7 @@ class Intake:
             "outcome": command.outcome,
             "exit_code": command.exit_code,
             "error": command.error and redact_text(command.error)[:ERROR_CHARACTERS],
-            "remote_seen": command.remote_seen and normalise_remote(command.remote_seen),
+            "remote_seen": command.remote_seen,
             "source_id": source_id,
             "path": path,
             "line": command.line,

@@ -10,6 +10,7 @@ from memory_assets.ingest.commands import append_commands, settle_commands
 from memory_assets.ingest.inbox import settle
 from memory_assets.ingest.inbox_writer import InboxWriter, forget_files
 from memory_assets.ingest.intake import Intake
+from memory_assets.ingest.workspaces import join_workspaces
 from memory_assets.models import Command, Event, Problem, Skipped
 from memory_assets.reports import Report, progress
 from memory_assets.sources import Record, source_kind
@@ -36,6 +37,7 @@ def _scan(store: Store) -> Report:
             progress("Reading files", done, len(changes.changed))
             _read_file(change, intake, inbox, counts)
     with store.write() as db:
+        join_workspaces(db)
         counts["events"] = settle(db, changes.vanished, store.today())
         forget_files(db, changes.vanished)
     return Report(counts=counts)

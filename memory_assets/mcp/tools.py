@@ -110,12 +110,11 @@ class Tools:
     ) -> str:
         """Suggest something worth remembering. It becomes a memory only if the owner approves it."""
         from memory_assets.store import registry
-        from memory_assets.workspaces import workspace_key
 
         scope = scope or ("workspace" if folder else "user")
         if scope == "workspace":
             with self._store.write() as db:
-                registry.register_workspaces(db, [workspace_key(str(self._project(folder))) or ""])
+                registry.register_folder(db, self._project(folder))
         chosen = self._scopes(folder)[scope] or "user"
         self._memory.propose(text, author=self._agent, locator="MCP", scope=chosen, type=type, origin="agent")
         # Always the same words: the candidate that this joined may be pending, rejected or private.

@@ -7,6 +7,7 @@ from memory_assets.errors import InvalidInputError
 from memory_assets.ingest.events import append_events
 from memory_assets.ingest.inbox import settle
 from memory_assets.ingest.intake import Intake
+from memory_assets.ingest.workspaces import join_workspaces
 from memory_assets.models import Event, Frozen, digest
 from memory_assets.sources.jsonl import read_event
 from memory_assets.sources.redaction import redact_text
@@ -70,7 +71,8 @@ def _store(store: Store, events: Sequence[Event]) -> int:
             # Replaying an old request must not make its events the newest version again.
             known = set(db.column("select id from event_log where id in $ids", ids=[row["id"] for row in rows]))
             db.insert("inbox", [row for row in rows if row["id"] not in known])
-            registry.register_workspaces(db, {row["workspace_key"] for row in rows} - {None})
+            if {row["workspace_key"] for row in rows} - {None, *registry.workspace_names(db)}:
+                join_workspaces(db)
             settle(db, [], store.today())
             days = db.column("select day from inbox where source_id = $id", id=SOURCE_ID)
         # Their days stay dirty, so the next sync indexes and extracts them.

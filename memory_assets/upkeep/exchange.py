@@ -9,9 +9,9 @@ import orjson
 
 from memory_assets.config import absolute
 from memory_assets.errors import InvalidInputError
-from memory_assets.models import Frozen
+from memory_assets.models import USER_SCOPE, Frozen
 from memory_assets.review.similarity import Neighbours, neighbours
-from memory_assets.store import Row, Session, Store, dirty
+from memory_assets.store import Row, Session, Store, dirty, registry
 from memory_assets.store.files import replacing
 from memory_assets.store.tombstones import Tombstones
 from memory_assets.upkeep.disagreements import reconcile
@@ -20,7 +20,7 @@ FORMAT = 1
 
 _CITED = "select event_id from decisions union select typed_event_id from decisions"
 _EXPORTED = {
-    "workspace": "select key, name from workspaces order by name",
+    "workspace": "select key, name, merged_into from workspaces order by name, key",
     "identity": "select * from identities where is_owner order by handle",
     "event": f"""select e.*, l.identity, l.path, l.line, l.document
                  from event_log e join locations l on l.event_id = e.id where e.id in ({_CITED}) order by e.seq""",
@@ -86,7 +86,8 @@ def _read(source: Path) -> dict[str, list[Row]]:
 def _validate(records: dict[str, list[Row]]) -> None:
     texts = {event["id"]: event["text"] for event in records["event"]}
     for workspace in records["workspace"]:
-        if not _SCOPE.fullmatch(f"workspace:{workspace['name']}"):
+        names = (workspace["name"], workspace.get("merged_into") or workspace["name"])
+        if not all(_SCOPE.fullmatch(f"workspace:{name}") for name in names):
             raise ValueError("a workspace has an impossible name")
     for row in records["decision"]:
         if not row["quote"] or row["quote"] not in texts.get(row["event_id"], ""):
@@ -151,6 +152,10 @@ def _add_events(db: Session, events: list[Row]) -> set[str]:
 
 def _add_workspaces(db: Session, workspaces: list[Row]) -> dict[str, str]:
     """Return this home's scope for each of theirs. One name is taken for one project, wherever each has it."""
-    names = db.pairs("select key, name from workspaces")
-    db.insert("workspaces", (w for w in workspaces if w["key"] not in names and w["name"] not in names.values()))
-    return {f"workspace:{w['name']}": f"workspace:{names.get(w['key'], w['name'])}" for w in workspaces}
+    ours, current = registry.workspace_names(db), db.pairs("select name, merged_into from workspaces")
+    theirs = {w["name"]: w["name"] if w.get("merged_into") is None else w["merged_into"] for w in workspaces}
+    here = {name: current.get(name) or name for name in theirs.values()}
+    here |= {theirs[w["name"]]: ours[w["key"]] for w in workspaces if w["key"] in ours}
+    new = ({"key": w["key"], "name": here[theirs[w["name"]]]} for w in workspaces if w["key"] not in ours)
+    db.insert("workspaces", (row for row in new if row["name"]))
+    return {f"workspace:{old}": f"workspace:{here[name]}" if here[name] else USER_SCOPE for old, name in theirs.items()}

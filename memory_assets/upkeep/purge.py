@@ -23,6 +23,7 @@ from memory_assets.upkeep.purge_plan import ABOUT_EVENT, STORED_EVENTS, PurgePla
 
 UNFINISHED = "unfinished_purge"
 _ERASED = "(select id from erased)"
+_NAMES = {"identities": "handle, name", "workspaces": "key, name", "workspace_offers": "key, into_key"}
 _BOOKKEEPING = ("dirty", "unreported", "analysis_types")
 
 
@@ -34,7 +35,7 @@ def erase(db: Session, plan: PurgePlan) -> None:
     db.execute(f"delete from analysis_runs where id in ({_TAINTED_RUNS})", pattern=plan.pattern)
     for table, column in (("event_log", "id"), ("inbox", "id"), ("locations", "event_id")):
         db.execute(f"delete from {table} where {column} in {_ERASED}")
-    for table, columns in (("identities", "handle, name"), ("workspaces", "key, name")):
+    for table, columns in _NAMES.items():
         db.execute(
             f"delete from {table} where regexp_matches(concat_ws(' ', {columns}), $pattern)", pattern=plan.pattern
         )

@@ -15,7 +15,6 @@ from memory_assets.publish.agents.repositories import could_be_committed
 from memory_assets.publish.files import memory_file, render_scope, render_scopes
 from memory_assets.store import Session, Store, registry
 from memory_assets.store.files import write_atomically
-from memory_assets.workspaces import workspace_key, workspace_name
 
 WAITING = "waiting/connections"
 
@@ -44,9 +43,8 @@ def list_connections(db: Session) -> list[Connection]:
 
 
 def workspace_scope(store: Store, folder: Path) -> str | None:
-    key = workspace_key(str(folder)) or ""
     with store.read() as db:
-        name = hook.name_among(_workspace_names(db), key, workspace_name(key))
+        name = registry.workspace_at(db, folder)
     return name and f"workspace:{name}"
 
 
@@ -71,8 +69,8 @@ def connect(store: Store, agent: str, project: Path | None, *, preview: bool) ->
         with store.write() as db:
             _forget(db, agent, project)
             db.insert("connections", [connection.model_dump(mode="json")])
-            if key := project and workspace_key(str(project)):
-                registry.register_workspaces(db, [key])
+            if project:
+                registry.register_folder(db, project)
         draft.save()
         refresh(store)
     return draft.changes
@@ -116,7 +114,7 @@ def refresh(store: Store) -> None:
 def _write_hook_index(store: Store) -> None:
     """What the hook would otherwise need the database for."""
     with store.read() as db:
-        names = _workspace_names(db)
+        names = registry.workspace_names(db)
         scopes = db.column("select distinct scope from memories where contains(scope, ':')")
     lines = {line for text in render_scopes(store, scopes).values() for line in text.split("\n")}
     write_atomically(store.home.path / hook.APPROVED, "\n".join(sorted(map(hook.checksum, lines))))
@@ -165,10 +163,6 @@ def _require_project(store: Store, agent: str, project: Path, edits: list[Edit])
             raise InvalidInputError(f"{edit.path} is {agent}'s own rule file, not a project's.", "Leave out --project.")
         if not target.is_relative_to(project):
             raise InvalidInputError(f"{edit.path} links to a place outside the project.", "Make it a real file.")
-
-
-def _workspace_names(db: Session) -> dict[str, str]:
-    return db.pairs("select key, coalesce(merged_into, name) from workspaces order by key")
 
 
 def _stored(store: Store, agent: str, project: Path | None) -> Connection | None:

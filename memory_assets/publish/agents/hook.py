@@ -16,7 +16,7 @@ GENERATED = "<!-- memory-assets:generated"
 MEMORY_MARK = "<!-- memory:"
 
 INDEX = "cache/workspaces.tsv"
-"""Below the home: a workspace's name, a tab and its key, on each line."""
+"""Below the home: a workspace's name, a tab and one of its keys, on each line."""
 
 APPROVED = "cache/approved-lines.txt"
 """Below the home: the checksum of each line that was rendered. Any other line is an edit that awaits review."""
@@ -45,11 +45,6 @@ def portable(rendered: str, folder: str | None) -> str:
         if not line.startswith(GENERATED):
             lines.append(line)
     return "\n".join(lines).strip() if MEMORY_MARK in rendered else ""
-
-
-def name_among(names: dict[str, str], key: str, default: str) -> str | None:
-    """A workspace's name. One that no transcript has shown yet goes by the name that it will get, if that is free."""
-    return names.get(key) or (None if default in names.values() else default)
 
 
 def checksum(line: str) -> str:
@@ -106,8 +101,8 @@ def _workspace(home: str, cwd: str) -> str | None:
     sys.path.append(__file__.rsplit(os.sep, 3)[0])
     workspaces = __import__("workspaces")
     rows = [line.partition("\t") for line in _read(f"{home}/{INDEX}").split("\n")]
-    key = workspaces.workspace_key(cwd) or ""
-    return name_among({known: name for name, _, known in rows}, key, workspaces.workspace_name(key))
+    found: str | None = workspaces.workspace_of(cwd, {key: name for name, _, key in rows if key})
+    return found
 
 
 def _approved(home: str, path: str) -> str:

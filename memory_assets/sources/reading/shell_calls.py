@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from memory_assets.models import Command, Outcome
-from memory_assets.sources.reading.shell_output import error_excerpt, hides_status, named_remote, shows_failure
+from memory_assets.sources.reading.remotes import remote_shown
+from memory_assets.sources.reading.shell_output import error_excerpt, hides_status, shows_failure
 from memory_assets.sources.reading.times import time_or_none
 
 
@@ -32,11 +33,11 @@ class ShellCall:
             self.outcome = "masked" if is_masked else "succeeded"
         self.exit_code = code
         self.error = "" if self.outcome == "succeeded" else error_excerpt(output)
-        self.remote_seen = named_remote(self.command, output)
+        self.remote_seen = remote_shown(self.command, output, self.cwd)
 
     def printed(self, output: str) -> None:
         """The transcript has its output, but not how it ended."""
-        self.remote_seen = named_remote(self.command, output)
+        self.remote_seen = remote_shown(self.command, output, self.cwd)
         if shows_failure(self.command, output):
             self.outcome, self.error = "masked", error_excerpt(output)
 

@@ -1,4 +1,4 @@
-"""What is worth keeping of a command's output: the lines that say why it failed, and the remote that it names."""
+"""What is worth keeping of a command's output: the lines that say why it failed."""
 
 import re
 from collections.abc import Iterator
@@ -48,12 +48,6 @@ _ONLY_SHOWS = re.compile(
     r"|git (?:diff|show|log|grep|blame)|journalctl|\S+ (?:\S+ )?logs|gh run view .*--log\S*)(?:\s|$)"
 )
 
-_ASKS_REMOTE = re.compile(r"\bgit\b.{0,200}\b(?:remote|push|fetch|pull)\b|\bgh pr create\b")
-_URL = r"(?:\w+://[^\s/]+/|[\w.@-]+\.\w+:)[\w./~-]+"
-_REMOTE = re.compile(
-    rf"^(?:(?:To|From|origin)[ \t]+({_URL})(?: \(\w+\))?|({_URL})/pull/\d+|({_URL}\.git))[ \t\r]*$", re.MULTILINE
-)
-
 
 def error_excerpt(output: str) -> str:
     """The output if it is short. Else the lines likeliest to hold the cause, in their order, and then its end."""
@@ -91,12 +85,6 @@ def shows_failure(command: str, output: str) -> bool:
         if does_work and (_ANNOUNCED.match(line) or (len(output) < _BRIEF and _is_complaint(whole))):
             return True
     return False
-
-
-def named_remote(command: str, output: str) -> str | None:
-    """The repository that git pushed to or fetched from, that it lists as `origin`, or that got a pull request."""
-    found = _REMOTE.search(output) if _ASKS_REMOTE.search(command) else None
-    return found[found.lastindex or 0] if found else None
 
 
 def _is_complaint(line: str) -> bool:

@@ -47,3 +47,11 @@ comment on table command_log is 'truth: every shell command that an agent ran. `
 
 create table command_inbox as select * from command_log limit 0;
 comment on table command_inbox is 'truth: commands that have been read but not yet stored';
+
+-- Workspaces
+
+create table workspace_offers (key text not null, into_key text not null, reason text not null, declined boolean not null);
+comment on table workspace_offers is 'truth: workspaces that look like one project, and those that the owner keeps apart';
+
+-- Format 1 made a workspace of each worktree and subfolder. The next scan joins them.
+insert into dirty (asset) select distinct 'source_files' from workspaces;

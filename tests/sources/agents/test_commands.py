@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memory_assets.sources import claude_code, codex, cursor
-from memory_assets.sources.reading.shell_output import ERROR_CHARACTERS, error_excerpt, named_remote, shows_failure
+from memory_assets.sources.reading.shell_output import ERROR_CHARACTERS, error_excerpt, shows_failure
 from tests.sources.agents.invented import (
     Reading,
     as_lines,
@@ -164,16 +164,3 @@ def test_an_excerpt_is_not_cut_out_of_the_middle_of_a_secret():
 )
 def test_a_failure_behind_a_pipe_is_told_from_an_error_that_is_only_printed(command, printed, expected):
     assert shows_failure(command, printed) is expected
-
-
-@pytest.mark.parametrize(
-    ("command", "printed", "remote"),
-    [
-        ("git remote -v", "origin\tgit@git.example:ines/kiln.git (fetch)", "git@git.example:ines/kiln.git"),
-        ("git push", "To git.example:ines/kiln.git\n   a..b  main -> main", "git.example:ines/kiln.git"),
-        ("gh pr create --fill", "https://git.example/ines/kiln/pull/4\n", "https://git.example/ines/kiln"),
-        ("cat README.md", "https://git.example/other/tool.git", None),
-    ],
-)
-def test_the_remote_that_git_names(command, printed, remote):
-    assert named_remote(command, printed) == remote
