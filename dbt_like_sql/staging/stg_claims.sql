@@ -3,7 +3,7 @@
 with found as (
     select
         f.id, f.event_id, f.run_id, f.type, f.quote, f.memory_entry as text, f.confidence, f.reasoning, f.category,
-        f.entities, f.standalone, f.expires, f.quote_start,
+        f.entities, f.standalone, f.expires,
         case
             when coalesce(s.private, e.channel in ('message', 'mail', 'calendar')) then 'private'
             when e.workspace is not null and (
@@ -42,18 +42,17 @@ proposed as (
 
 claims as (
     select
-        c.* exclude (quote_start) replace (
+        c.* replace (
             case when e.role = 'owner' or c.origin = 'synthesis' then c.confidence else least(c.confidence, 0.69) end
                 as confidence
         ),
         e.role, e.source, e.source_id, e.identity, e.document, e.path, e.locator, e.seen_at,
-        e.text as event_text,
         case when e.ts <= e.seen_at and year(e.ts) >= 1990 then e.ts else e.day::timestamptz end as ts,
         coalesce(e.meta ->> 'one_prompt' = 'true', false) as one_prompt,
-        coalesce(c.quote_start, instr(e.text, c.quote) - 1) as position
+        q.context, q.line
     from (from found union all by name from proposed) as c
     join {{ ref('events') }} as e on e.id = c.event_id
-    where contains(e.text, c.quote)
+    join {{ ref('stg_quotes') }} as q on q.id = c.id and q.event_id = c.event_id
 ),
 
 -- An edit elsewhere in a note does not make its old sentences new.
@@ -71,11 +70,8 @@ select
     coalesce(starts_with(r.model, 'local'), false) as is_local,
     c.source as source_type,
     c.path as source_file,
-    c.event_text[greatest(c.position - 239, 1):c.position + length(c.quote) + 240] as source_context,
-    case
-        when c.document is null then c.locator
-        else c.path || ':' || len(string_split(c.event_text[:c.position], chr(10)))
-    end as locator,
+    c.context as source_context,
+    case when c.document is null then c.locator else c.path || ':' || c.line end as locator,
     least(c.ts, v.ts) as said_at,
     c.seen_at as created_at
 from claims as c

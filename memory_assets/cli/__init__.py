@@ -21,8 +21,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _comes_from_ctrl_c(error: BaseException | None) -> bool:
     """Native code disguises it: an extension that is loading wraps it, and DuckDB puts another error in its place."""
-    if error is None:
-        return False
-    if isinstance(error, KeyboardInterrupt) or is_interrupted_query(error):
-        return True
-    return _comes_from_ctrl_c(error.__cause__ or error.__context__)
+    seen = set()
+    # An error that was raised again while it was being handled is its own cause.
+    while error is not None and id(error) not in seen:
+        if isinstance(error, KeyboardInterrupt) or is_interrupted_query(error):
+            return True
+        seen.add(id(error))
+        error = error.__cause__ or error.__context__
+    return False

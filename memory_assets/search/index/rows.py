@@ -8,7 +8,7 @@ import polars as pl
 from memory_assets.search.index import keys
 from memory_assets.store.batches import ON_DAYS
 from memory_assets.store.database import Store
-from memory_assets.store.locator import QUOTE_LOCATOR
+from memory_assets.store.locator import QUOTE_LINES
 
 PASSAGE_CHARS = 1000
 """About the 256 tokens that the default model reads."""
@@ -50,19 +50,19 @@ where {ON_DAYS} and is_current and source_id is not null
 _CLAIMS = f"""
 with claims as materialized ({{claims}}),
 evidence as materialized (
-    select * replace (case when document is not null then text end as text)
-    from events where id in (select event_id from claims)
+    select * exclude (text) from events where id in (select event_id from claims)
 )
 select
     $shelf::bigint as shelf, hash(c.id) as thread, c.id, $kind as kind, e.source, e.source_id,
     coalesce(c.scope, 'workspace:' || e.workspace) as scope,
     nullif(e.author_name, '') as author, nullif(e.author, '') as handle, e.role,
     timezone($zone, coalesce(c.ts, e.ts))::date as day, e.external_id,
-    coalesce({QUOTE_LOCATOR}, '') as locator,
+    coalesce(e.path || ':' || q.line, e.locator, '') as locator,
     null::text as title, coalesce(c.ts, e.ts) as ts, false as named, c.text, null::text as document,
     null::text as path, e.line, 0 as seq
 from claims as c
 left join evidence as e on e.id = c.event_id
+left join ({QUOTE_LINES}) as q on q.event_id = c.event_id and q.quote = c.quote
 qualify row_number() over (partition by c.id order by e.locator) = 1
 """
 _MEMORIES = "select id, scope, text, event_id, quote, said_at as ts from memories"
