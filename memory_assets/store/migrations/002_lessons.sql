@@ -55,3 +55,18 @@ comment on table workspace_offers is 'truth: workspaces that look like one proje
 
 -- Format 1 made a workspace of each worktree and subfolder. The next scan joins them.
 insert into dirty (asset) select distinct 'source_files' from workspaces;
+
+-- What commands teach
+
+create table attempts (
+    session text not null,
+    command_id text not null,
+    task text not null,
+    is_plumbing boolean not null,
+    failed boolean not null,
+    record json not null
+);
+comment on table attempts is 'cache: the steps of commands that worked, and those that failed with their cause and cure';
+
+create table attempt_sessions (session text not null, stamp text not null);
+comment on table attempt_sessions is 'cache: the state in which the commands of each session were last read';

@@ -1,0 +1,152 @@
+"""The one line of a failed command's output that gives the cause, and what kind of cause it is."""
+
+import re
+from typing import Literal, NamedTuple
+
+Kind = Literal[
+    "pattern", "program", "task", "flag", "ignored", "setup", "usage", "path", "other", "work",
+    "refusal", "folder", "lines", "escape",
+]  # fmt: skip
+"""The first ten can be told from the output alone. The rest take the command or its session."""
+
+LONGEST_LINE = 300
+_FEW_LINES = 5
+
+
+class Cause(NamedTuple):
+    kind: Kind
+    line: str
+    """Verbatim in the output, without what a shell or a task runner put in front."""
+    name: str = ""
+    """What the line is about: the flag, the program, the module or the path."""
+    from_shell: bool = False
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    quote = "[`'\"‘’“”]?"
+    name = rf"{quote}(?P<name>[^\s`'\"‘’“”:,()]{{1,200}}){quote}"
+    count = iter(range(99))
+    # Python wants a name of its own for the group in each alternative.
+    named = re.sub("<name>", lambda _: f"<name{next(count)}>", text.replace("NAME", name))
+    return re.compile(named, re.IGNORECASE | re.VERBOSE)
+
+
+_WRONG = r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|bad|no\ such)"
+_CANNOT = r"(?:cannot|can't|could\ not|couldn't|unable\ to|failed\ to)"
+_KINDS: dict[Kind, re.Pattern[str]] = {
+    "pattern": _pattern(r"^no\ matches\ (?:found|for\ wildcard)"),
+    "program": _pattern(
+        rf"""command\ not\ found:\ NAME | (?<!\S)NAME:\ (?:command\ not\ found|executable\ file\ not\ found)
+          | ^NAME:\ not\ found$ | (?<!\S)NAME\ is\ not\ recognized\ as | ^env:\ NAME:\ no\ such\ file
+          | {_CANNOT}\ (?:(?:locate|find)\ (?:executable|command)|spawn:?)\ NAME"""
+    ),
+    "task": _pattern(
+        rf"""(?:missing\ script|script\ not\ found|no\ rule\ to\ make\ target|not\ contain\ recipe|how\ to\ build\ task
+            | no\ task(?:\ named)?|{_CANNOT}\ find\ task):?\ NAME
+          | \b(?:task|command|script|target)\ NAME\ (?:not\ found|does\ not\ exist)"""
+    ),
+    "flag": _pattern(
+        rf"""(?:{_WRONG}\ (?:[\w-]+\ )?(?:flag|option|argument|switch|parameter)s?|flag\ provided\ but\ not\ defined
+            | matches\ parameter\ name)(?:\ --(?=\ )|:)?\ NAME
+          | (?:{_WRONG}\ (?:sub)?command|unknown\ json\ field|invalid\ choice):?\ NAME
+          | argument\ NAME\ which\ wasn't\ expected | (?<!\S)NAME\ is\ not\ a\ \w+\ command
+          | (?<!\S)NAME:\ unknown\ (?:primary|command)"""
+    ),
+    "ignored": _pattern(r"paths\ are\ ignored\ by"),
+    "setup": _pattern(
+        rf"""(?:no\ module\ named|no\ such\ module|cannot\ load\ such\ file\ --
+            | {_CANNOT}\ (?:find|resolve)\ (?:module|package|dependency|gem))\ (?!.?[./~]|.?\w:)NAME
+          | (?:missing|requires?|variables?|keyerror)\b.{{0,40}}?(?-i:\b(?P<name>[A-Z][A-Z0-9]*_[A-Z0-9_]+)\b)
+          | (?-i:\b(?P<name>[A-Z][A-Z0-9]*_[A-Z0-9_]+)\b).{{0,40}}?
+            (?:not\ (?:set|defined|found)|must\ be\ set|is\ (?:required|missing))"""
+    ),
+    "usage": _pattern(r"^usage:\ "),
+    "path": _pattern(
+        r"""no\ such\ file | directory\ not\ found | did\ not\ match\ any | path\ not\ in\ the\ working\ tree
+          | cannot\ find\ (?:the\ )?(?:path|module) | (?:file|path|directory).{0,120}(?:not\ found|does\ not\ exist)"""
+    ),
+}
+_SHELL = re.compile(
+    r"(?:^|(?<=: ))(?:\(eval\)|(?:/[\w/.-]{0,40}/)?(?:ba|z|da|fi)?sh)(?::[a-z]+)?(?:: ?(?:eval: )?(?:line )?\d+)?: "
+)
+_RUNNER = re.compile(
+    r"(?:@\S{1,60}[ :][\w:-]{1,30}: |[\w-]{1,40}:[a-z][\w:-]{1,30}: |\[[a-z][\w:-]{0,30}\] |[\w-]{1,40} +\| |E {3}"
+    r"|#\d+ [\d.]+ )"
+)
+_PLACE = re.compile(r"\S{1,200}\.\w{1,6}(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\]):? (?:- )?")
+_ASIDE = re.compile(
+    r"\s{4}|\s*(?:\d+ *\||[>$#✓✔+|]|\(pass\)|(?:--- )?PASS|ok\b|at |(?i:hint|help|note|warn(?:ing)?)\b)"
+)
+_LABELLED = re.compile(r"(?i)(?:error|fatal|exception|graphql|\berr!?|\bpanic)(?:\[\w+\]| \w+\d)?(?::|\]|  )|^error\b")
+_TROUBLE = re.compile(
+    rf"(?i)\b(?:{_CANNOT}|denied|refus\w+|invalid|must|requires?|not \w+|no \w+|missing|failed|accepts|read-only)\b"
+)
+_EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception)\b|error(?:\[\w+\]| \w+\d)|panic")
+_FAILED_CHECK = re.compile(
+    r"""\bFAIL(?:ED)?\b(?!.*(?:setup|build)\ failed) | ^Failed: | \(fail\) | (?i:assert) | expect\( | [✗✕✖❌●]
+      | \b[1-9]\d*\ (?:fail(?:ed|ing|ures?)?|problems?|issues?|offenses?)\b""",
+    re.VERBOSE,
+)
+_SUMMARY = re.compile(
+    r"""exit(?:ed)?(?:\ with)?\ (?:code|status|\() | \(code\ \d+\) | \*\*\* | lifecycle | non-zero | aborting
+      | (?:command|task|script|build|run|recipe|tests?|compilation|hook)\b.{0,60}\bfailed | finished\ with\ error
+      | could\ not\ compile | failed\ to\ push | complete\ log | ^npm\ \S+(?:\ (?:code|path|errno|syscall)\b|$)
+      | \b\d+\ (?:errors?|warnings?)\b | ^traceback | ^fail(?:ed|ures?):""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PASSING = re.compile(
+    r"""timed?\ ?out | connection\ (?:reset|closed) | \bE(?:CONNRESET|AI_AGAIN|NOTFOUND|ADDRINUSE)\b | resolve\ host
+      | rate\ limit | \b(?:http|status|error)\ (?:5\d\d|429|404)\b | temporar | try\ again | stream\ error | network
+      | handshake | broken\ pipe | conflict | already\ (?:exists|in\ use) | \.lock\b.{0,20}exists | not\ mergeable
+      | (?:unstaged|uncommitted|local)\ changes | would\ be\ overwritten | nothing\ (?:added\ )?to\ commit
+      | no\ changes\ added | fetch\ first | fast-forward | no\ stash | no\ commits\ between | no\ checks\ reported
+      | no\ pull\ requests\ found | remote\ ref | unknown\ revision$ | \tpending\t | \tfail\t""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def find_cause(output: str) -> Cause | None:
+    """None if the output tells only of failing checks, of a network, or of a state that passes by itself."""
+    lines = [_unprefixed(line[:LONGEST_LINE].rstrip()) for line in output.splitlines()]
+    said = [(line.strip(), from_shell) for line, from_shell in lines if line.strip() and not _ASIDE.match(line)]
+    told = [(line, from_shell) for line, from_shell in said if not _SUMMARY.search(line)]
+    known, announced = _known_cause(said), _announced_cause(told)
+    # Once something has gone wrong, files go missing and help is printed. What was announced first is the cause.
+    is_sequel = known and announced and known.kind in ("path", "usage") and _comes_first(announced, known, output)
+    if known and not is_sequel:
+        return known
+    if any(_FAILED_CHECK.search(line) or _PASSING.search(line) for line, _ in lines):
+        return None
+    opening = told[: _FEW_LINES if len(said) <= _FEW_LINES else 1]
+    return announced or next((Cause("other", line) for line, _ in opening if _TROUBLE.search(line)), None)
+
+
+def _known_cause(lines: list[tuple[str, bool]]) -> Cause | None:
+    for kind, pattern in _KINDS.items():
+        for index, (line, from_shell) in enumerate(lines):
+            if found := pattern.search(line):
+                if kind == "usage" and index and _TROUBLE.search(lines[0][0]):
+                    return Cause("other", lines[0][0])
+                following = lines[index + 1][0] if kind == "ignored" and lines[index + 1 :] else ""
+                return Cause(kind, line, next(filter(None, found.groups()), following).rstrip(".?"), from_shell)
+    return None
+
+
+def _announced_cause(lines: list[tuple[str, bool]]) -> Cause | None:
+    for line, from_shell in lines:
+        if (place := _PLACE.match(line)) and line[place.end() :]:
+            return Cause("work", line[place.end() :])
+        if from_shell or _LABELLED.search(line):
+            return Cause("work" if _EXCEPTION.match(line) else "other", line, from_shell=from_shell)
+    return None
+
+
+def _comes_first(one: Cause, other: Cause, output: str) -> bool:
+    return one.line not in other.line and output.find(one.line) < output.find(other.line)
+
+
+def _unprefixed(line: str) -> tuple[str, bool]:
+    if shell := _SHELL.search(line):
+        return line[shell.end() :], True
+    runner = _RUNNER.match(line)
+    return line[runner.end() if runner else 0 :], False

@@ -1,0 +1,103 @@
+"""Commands and error lines as a card shows them: short, without what was particular to one time, and inert."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from memory_assets.lessons.programs import Words, head
+from memory_assets.lessons.shell import bare, is_assignment
+from memory_assets.markdown import one_line
+
+GAP = "…"
+LONGEST_CARD = 290
+_LONGEST_SPAN = 100
+_LONGEST_WORD = 60
+
+_ADDRESS = re.compile(r"\b(?:[a-z][a-z+]{1,20}://|www\.)\S*", re.IGNORECASE)
+_MARKUP = re.compile(r"<!--|-->|</?[A-Za-z][^<>]{0,80}>|\]\(|\[\[|%%")
+_QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`]*`|‘[^’]*’)"""
+_LOCATION = r"""(?<![^\s'"(=])(?:[/~]|[A-Za-z]:\\)[^\s'"`:,)]+"""
+_PARTICULAR = re.compile(rf"{_QUOTED}|{_LOCATION}|(?<!\S)[^\s/]*/\S*|(?<![\w-])(?=[a-f]*\d)[\da-f.]+\b")
+_ADVICE = re.compile(
+    r"(?<=\w\w[.!?])\s|[;,:(.-]\s*(?:please|run|try|use|see|ignore|did you|you (?:can|should|may))\b(?<!error: use)",
+    re.IGNORECASE,
+)
+
+
+def code(text: str) -> str:
+    """A code span that nothing can break out of, with no link and no mark of ours in it."""
+    shown = "".join(filter(str.isprintable, one_line(text))).replace("`", "'")
+    shown = _MARKUP.sub(GAP, _ADDRESS.sub(GAP, shown))
+    if len(shown) > _LONGEST_SPAN:
+        shown = f"{shown[: _LONGEST_SPAN - 2].rsplit(' ', 1)[0]} {GAP}"
+    return f"`{shown.strip() or GAP}`"
+
+
+def statement(line: str) -> str:
+    """An error line as far as it states the error. What it goes on to tell the reader is not ours to pass on."""
+    return re.sub(_LOCATION, GAP, _ADVICE.split(line, maxsplit=1)[0]).rstrip(" .:")
+
+
+def template(line: str, words: Words = ()) -> str:
+    """An error line without names, paths and numbers, and without a last word that only repeats the command."""
+    shown = _PARTICULAR.sub(GAP, statement(line))
+    start, colon, last = shown.rpartition(": ")
+    if colon and " " not in last and any(last in word for word in words):
+        return f"{start}: {GAP}"
+    return shown
+
+
+def usual(sightings: Iterable[tuple[str, Words]]) -> Words:
+    """The form that most sessions share: a real command, less the words that only a few of them had."""
+    sessions: defaultdict[str, set[str]] = defaultdict(set)
+    forms: Counter[Words] = Counter()
+    for session, words in dict.fromkeys(sightings):
+        forms[words] += 1
+        for piece in (piece for word in words for piece in _pieces(word)):
+            sessions[piece].add(session)
+    total = len(set().union(*sessions.values()))
+    every = {word for words in forms for word in words if _is_showable(word)}
+    shared = {word for word in every if all(len(sessions[piece]) * 2 > total for piece in _pieces(word))}
+    best = max(forms, key=lambda words: (len(shared.intersection(words)), forms[words], -len(words)))
+    return reduced(best, shared)
+
+
+def reduced(words: Words, kept: set[str]) -> Words:
+    """The task and the words to keep. A gap stands where a flag might otherwise seem to have no value."""
+    shown: list[str] = []
+    is_kept = [word in kept or word in head(words) for word in words]
+    for index, word in enumerate(words):
+        follows_flag = index and is_kept[index - 1] and words[index - 1].startswith("-")
+        is_stray_value = index and not is_kept[index - 1] and words[index - 1].startswith("-") and word[0] != "-"
+        if is_kept[index] and (word in head(words) or not is_stray_value):
+            shown.append(word)
+        elif follows_flag and not word.startswith("-") and "=" not in words[index - 1]:
+            shown.append(GAP)
+    return tuple(shown)
+
+
+def fits(words: Words) -> bool:
+    """Whether a command can be shown whole."""
+    return all(map(_is_showable, words)) and len(" ".join(words)) <= _LONGEST_SPAN
+
+
+def is_general(word: str) -> bool:
+    """Whether a word that was seen only once is likely to be the same next time."""
+    return _is_showable(word) and (is_assignment(word) or bool(re.fullmatch(r"-\S*|[A-Za-z][A-Za-z:_-]*", word)))
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def place(folder: str) -> str:
+    return code(f"{folder}/") if folder else "the repository's root"
+
+
+def _pieces(word: str) -> list[str]:
+    """`--tags=a` says what `--tags 'a'` says."""
+    return [bare(piece) for piece in word.split("=", 1)]
+
+
+def _is_showable(word: str) -> bool:
+    return len(word) <= _LONGEST_WORD and "\n" not in word and (word == "/dev/null" or not word.startswith("/"))
