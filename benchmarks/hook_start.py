@@ -19,8 +19,8 @@ from statistics import median
 
 from memory_assets import Memory
 from memory_assets.config import Home
+from memory_assets.publish.delivery import publish_files
 from memory_assets.store import Store
-from memory_assets.sync.stages import publish_files
 
 MEMORIES = 40
 

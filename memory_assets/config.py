@@ -14,6 +14,18 @@ from memory_assets.models import Category
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
+_DAGSTER_SETTINGS = """\
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+compute_logs:
+  module: dagster.core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+run_queue:
+  dequeue_interval_seconds: 1
+"""
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
@@ -167,6 +179,17 @@ class Home:
     @property
     def token(self) -> Path:
         return self.path / "token"
+
+    def lock_of(self, asset: str) -> Path:
+        return self.locks / f"asset-{asset.replace('/', '-')}.lock"
+
+    def prepare_dagster(self) -> None:
+        """Dagster will not start on a folder that is missing, and sends telemetry from one without settings."""
+        if not (settings := self.dagster / "dagster.yaml").exists():
+            self.dagster.mkdir(exist_ok=True)
+            draft = settings.with_suffix(f".{os.getpid()}")
+            draft.write_text(_DAGSTER_SETTINGS, encoding="utf-8")
+            draft.rename(settings)
 
     def settings(self) -> Settings:
         """Read the settings afresh, so that a running daemon or server sees an edit."""

@@ -22,6 +22,10 @@ class Report:
     counts: Counter[str] = field(default_factory=Counter)
     parts: dict[str, dict[date, int]] = field(default_factory=dict)
     """`rows` for each analysis type, from the stage that serves several assets."""
+    scopes: dict[str, dict[str, int | str]] = field(default_factory=dict)
+    """The path, size and memory count of each scope's MEMORY.md, from the stage that writes them."""
+    is_off: bool = False
+    """The stage is not configured, so its asset is not materialized."""
     deferred: set[date] = field(default_factory=set)
     """Days that stay dirty, to be tried again by the next sync."""
     waiting: str | None = None

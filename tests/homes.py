@@ -9,13 +9,13 @@ from itertools import count
 from memory_assets import Memory, QueueFilter
 from memory_assets.cli import main
 from memory_assets.config import Home
-from memory_assets.ingest.changes import find_changes
-from memory_assets.store import Store, dirty
-from memory_assets.sync.graph import UPSTREAM, needed_for
-from memory_assets.sync.plan import Limits, due_steps
-from memory_assets.sync.stages import notice_changes, run_stage
+from memory_assets.store import Store
+from memory_assets.sync.changes import notice_changes, notice_files
+from memory_assets.sync.graph import Work
+from memory_assets.sync.plan import Limits
+from memory_assets.sync.runs import catch_up
 
-WITHOUT_INDEX = frozenset(UPSTREAM) - {"keyword_index", "embeddings", "memory_index"}
+INDEX = ("keyword_index", "embeddings", "memory_index")
 
 
 @dataclass
@@ -63,20 +63,14 @@ class ScratchHome:
         return path
 
     def run_stages(self, *until, index=False):
-        """A sync without Dagster, and by default without the search index. Returns the reports by asset."""
-        everything = frozenset(UPSTREAM) if index else WITHOUT_INDEX
-        limits = Limits(frozenset().union(*map(needed_for, until)) or everything)
+        """What a sync's Dagster run does, with no run round it, and by default no index. Returns the reports."""
+        from memory_assets.defs.graph import asset_graph
+
         notice_changes(self.store)
-        if find_changes(self.store):
-            with self.store.write() as db:
-                dirty.mark(db, "source_files")
+        notice_files(self.store)
         reports = {}
-        for step in due_steps(self.store, limits):
-            for asset in step.assets:
-                with self.store.read() as db:
-                    days = dirty.days(db, asset)
-                if days or not step.phase.daily:
-                    reports.setdefault(asset, []).append(run_stage(self.store, asset, days))
+        for ran in catch_up(asset_graph(self.store), Work(self.store), Limits(until, () if index or until else INDEX)):
+            reports.setdefault(ran.stage.name, []).append(ran.report)
         return reports
 
     def cli(self, *arguments):

@@ -20,6 +20,7 @@ from {{ ref('stg_verdicts') }} as v
 left join {{ ref('candidates') }} as c on c.id = v.candidate_id
 where v.status in ('approved', 'corrected')
     and v.replaced_by is null
+    and v.candidate_id not in (select id from {{ ref('failed_checks') }} where asset = 'approved_memories')
     -- An approved removal only retires the memory that it names.
     and not (v.origin = 'removal' and v.status = 'approved')
     and (v.expires is null or v.expires >= current_date)

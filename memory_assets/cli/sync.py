@@ -9,7 +9,7 @@ from memory_assets.cli.output import plural, print_json, progress_bar, say, shor
 
 if TYPE_CHECKING:
     from memory_assets.api import Memory
-    from memory_assets.api.syncing import SyncSummary
+    from memory_assets.api.syncs import SyncSummary
 
 commands = typer.Typer()
 PROBLEMS_SHOWN = 5

@@ -12,7 +12,7 @@ from memory_assets.cli.context import open_memory, wants_json
 from memory_assets.cli.output import answer, plural, print_json, say, short_path, warn
 
 if TYPE_CHECKING:
-    from memory_assets.api.keeping import Purge
+    from memory_assets.api.purges import Purge
 
 commands = typer.Typer()
 PANEL = "Upkeep"

@@ -11,20 +11,19 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from memory_assets.defs.facets import APP_PORT
+from memory_assets.defs.assets import Shape
+from memory_assets.defs.records import APP_PORT
 from memory_assets.defs.runner import open_instance
 from memory_assets.errors import ConflictError, MemoryAssetsError
-from memory_assets.facets.stage import analysis_types
 from memory_assets.store import Store
 from memory_assets.store.locks import BusyError
-from memory_assets.sync.plan import first_day
 
 _WATCH_SECONDS = 10
 
 
 @contextmanager
 def dagster_running(store: Store, port: int, app_port: int | None) -> Iterator["subprocess.Popen[bytes]"]:
-    """Run `dagster dev` on loopback for this home. While it runs, deciding commands leave publishing to it."""
+    """Run `dagster dev` on loopback for this home."""
     with ExitStack() as stack:
         try:
             stack.enter_context(store.lock("daemon", timeout=1))
@@ -53,6 +52,7 @@ def dagster_running(store: Store, port: int, app_port: int | None) -> Iterator["
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
+            process_group=0,
         )
         stopped = threading.Event()
         threading.Thread(target=_keep_definitions_current, args=(store, port, stopped), daemon=True).start()
@@ -61,10 +61,11 @@ def dagster_running(store: Store, port: int, app_port: int | None) -> Iterator["
         finally:
             stopped.set()
             process.send_signal(signal.SIGINT)
-            try:
+            with suppress(subprocess.TimeoutExpired):
                 process.wait(30)
-            except subprocess.TimeoutExpired:
-                process.kill()
+            # Its code servers would go on until they miss its heartbeat.
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def _require_free(port: int) -> None:
@@ -79,7 +80,7 @@ def _keep_definitions_current(store: Store, port: int, stopped: threading.Event)
     loaded = None
     while True:
         with suppress(OSError, MemoryAssetsError):
-            shape = (first_day(store), analysis_types(store))
+            shape = Shape.of(store)
             if loaded not in (None, shape):
                 _reload(port)
             loaded = shape

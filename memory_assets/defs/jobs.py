@@ -1,76 +1,105 @@
-"""A job for each phase, one for a long history, and the run request for a step of the plan."""
+"""The jobs that the sensors and `memory sync` run. Every asset is in one of the asset jobs."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from typing import Any
 
 import dagster as dg
 from dagster import OpExecutionContext
 
-from memory_assets.defs.partitions import RANGE_END, RANGE_START
+from memory_assets.defs.graph import asset_graph
+from memory_assets.defs.late_records import report_days, report_stage
+from memory_assets.defs.records import instance_id
 from memory_assets.defs.resources import StoreResource
-from memory_assets.defs.results import collect
 from memory_assets.defs.scale_out import fill_cache
-from memory_assets.review.scopes import published_scopes
-from memory_assets.store import Row, Store
-from memory_assets.sync.graph import PHASES
-from memory_assets.sync.history import import_days
-from memory_assets.sync.plan import Step
+from memory_assets.reports import progress
+from memory_assets.sync import ledger
+from memory_assets.sync.changes import notice_changes
+from memory_assets.sync.graph import Work
+from memory_assets.sync.plan import MOST_RANGE_DAYS, Limits
+from memory_assets.sync.runs import catch_up
 
-PHASE_TAG = "memory/phase"
+_files, _vectors = dg.AssetSelection.assets("source_files"), dg.AssetSelection.assets("embeddings")
+_groups = dg.AssetSelection.groups
+
+# A run has one range of partitions, fixed at launch. So each of these finds the work of the next.
+scan_job = dg.define_asset_job("scan_job", _files, description="Reads new and changed source files.")
+days_job = dg.define_asset_job(
+    "days_job",
+    _groups("ingest", "extract", "recall") - _files - _vectors,
+    description="Takes a range of days from the inbox to events, chunks, facets and the keyword index.",
+)
+queue_job = dg.define_asset_job("queue_job", _groups("review"), description="Brings the review queue up to date.")
+publish_job = dg.define_asset_job(
+    "publish_job", _groups("gate", "publish"), description="Checks the gate, and publishes what it lets through."
+)
+journal_job = dg.define_asset_job(
+    "journal_job", _groups("journal"), description="Writes the journal's pages for a range of days."
+)
+vectors_job = dg.define_asset_job("vectors_job", _vectors, description="Embeds what is indexed on a range of days.")
+ASSET_JOBS = (scan_job, days_job, queue_job, publish_job, journal_job, vectors_job)
 
 
-class ImportConfig(dg.Config):
-    assets: list[str]
-    first: str
-    last: str
+class SyncConfig(dg.Config):
+    until: list[str] = []  # noqa: RUF012 - a Pydantic field
+    without: list[str] = []  # noqa: RUF012
+    first: str = str(date.min)
+    last: str = str(date.max)
+    may_approve: bool = True
+
+    @classmethod
+    def within(cls, limits: Limits, *, may_approve: bool = True) -> "SyncConfig":
+        days = {"first": str(limits.first), "last": str(limits.last)}
+        return cls(until=[*limits.until], without=[*limits.without], may_approve=may_approve, **days)
 
 
 @dg.op
-def import_dirty_days(context: OpExecutionContext, config: ImportConfig, duckdb: StoreResource) -> None:
-    first, last = date.fromisoformat(config.first), date.fromisoformat(config.last)
-    store = duckdb.store
-    for asset in config.assets:
-        fill_cache(context, store, asset, first, last)
-        for _, report in import_days(store, [asset], first, last, context.run.run_id):
-            context.log.info(f"{asset}: {len(report.rows)} days, {dict(report.counts)}")
-            collect(context, asset, report)
+def run_what_is_due(context: OpExecutionContext, config: SyncConfig, duckdb: StoreResource) -> Iterator[Any]:
+    """Runs each out-of-date asset's stage over all its days at once, in the order of the asset graph."""
+    store, instance, run_id = duckdb.store, context.instance, context.run.run_id
+    graph, stages = asset_graph(store), []
+    limits = Limits(config.until, config.without, date.fromisoformat(config.first), date.fromisoformat(config.last))
+    work = Work(store, run_id=run_id, may_approve=config.may_approve)
+    for ran in catch_up(graph, work, limits, partial(fill_cache, context)):
+        stages.append((ran.stage.name, ran.report))
+        yield from report_stage(instance, store, graph, ran, run_id)
+    yield from report_days(instance, store, graph, MOST_RANGE_DAYS, run_id)
+    yield dg.Output(stages)
 
 
 @dg.job
-def import_history() -> None:
-    """Runs the daily stages over many days at once. `history_sensor` then reports the non-empty days."""
-    import_dirty_days()
+def sync_job() -> None:
+    """All that is out of date, in one run: `memory sync`, and a history too long for range runs.
+
+    It reports its newest days, and leaves the others to `history_job`.
+    """
+    run_what_is_due()
 
 
-def phase_jobs(assets: Sequence[dg.AssetsDefinition]) -> list[Any]:
-    return [dg.define_asset_job(f"{phase.name}_job", _keys(assets, phase.assets)) for phase in PHASES]
+class HistoryConfig(dg.Config):
+    seconds: float | None = None
 
 
-def run_request(
-    step: Step, assets: Sequence[dg.AssetsDefinition], store: Store, instance: dg.DagsterInstance
-) -> dg.RunRequest:
-    tags = {PHASE_TAG: step.phase.name}
-    if step.is_import:
-        config = ImportConfig(assets=list(step.assets), first=str(step.first), last=str(step.last))
-        return dg.RunRequest(
-            job_name="import_history", run_config=dg.RunConfig({"import_dirty_days": config}), tags=tags
-        )
-    if step.first:
-        tags |= {RANGE_START: str(step.first), RANGE_END: str(step.last)}
-    elif step.phase.name == "publish":
+@dg.op(out={})
+def report_done_days(context: OpExecutionContext, config: HistoryConfig, duckdb: StoreResource) -> Iterator[Any]:
+    """Materialization events for days that are done, newest first, for this long or until none is left."""
+    store, instance, started = duckdb.store, context.instance, time.monotonic()
+    notice_changes(store)  # So that a day which an edited prompt has yet to reach does not pass for done.
+    graph = asset_graph(store)
+    ledger.note_empty_days(store, graph)
+    with store.lock("reporting"):
         with store.read() as db:
-            instance.add_dynamic_partitions("scope", published_scopes(db))
-        scopes = instance.get_dynamic_partitions("scope")
-        tags |= {RANGE_START: scopes[0], RANGE_END: scopes[-1]}
-    return dg.RunRequest(job_name=f"{step.phase.name}_job", asset_selection=_keys(assets, step.assets), tags=tags)
+            days = ledger.count_unreported(db, instance_id(instance))
+        for done in range(0, days, MOST_RANGE_DAYS):
+            progress("Reporting days to Dagster", done, days)
+            yield from report_days(instance, store, graph, MOST_RANGE_DAYS)
+            if config.seconds is not None and time.monotonic() - started > config.seconds:
+                break
 
 
-def late_materialization(row: Row) -> dg.AssetMaterialization:
-    """The event for a day that an import has already stored."""
-    metadata = {"dagster/partition_row_count": row["row_count"]}
-    return dg.AssetMaterialization(row["asset"].split("/"), partition=str(row["day"]), metadata=metadata)
-
-
-def _keys(assets: Sequence[dg.AssetsDefinition], names: Sequence[str]) -> list[dg.AssetKey]:
-    return [key for asset in assets for key in asset.keys if key.path[0] in names]
+@dg.job
+def history_job() -> None:
+    """Tells Dagster about the days that a long sync has done, and about those on which there was nothing to do."""
+    report_done_days()

@@ -1,24 +1,24 @@
 """The store as a Dagster resource."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
 
-from dagster_duckdb import DuckDBResource
-from duckdb import DuckDBPyConnection
+import dagster as dg
 
 from memory_assets.config import Home
 from memory_assets.store import Store
 
 
-class StoreResource(DuckDBResource):
+class StoreResource(dg.ConfigurableResource[Any]):
     """The home's DuckDB file, reached through the same locks as every other process uses."""
 
-    @property
+    database: str
+
+    @classmethod
+    def of(cls, store: Store) -> Self:
+        return cls(database=str(store.home.database))
+
+    @cached_property
     def store(self) -> Store:
         return Store(Home(Path(self.database).parent))
-
-    @contextmanager
-    def get_connection(self) -> Iterator[DuckDBPyConnection]:
-        with self.store.write() as db:
-            yield db.connection

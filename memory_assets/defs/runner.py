@@ -1,37 +1,20 @@
-"""Steps of the plan as in-process runs against the home's own Dagster instance, so that its UI shows them."""
+"""Jobs run in this process against the home's own Dagster instance, so that its UI shows them."""
 
 import sqlite3
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
 
-from memory_assets.defs import build_definitions
-from memory_assets.defs.assets import MAY_APPROVE
-from memory_assets.defs.jobs import late_materialization, run_request
-from memory_assets.defs.results import collecting
+from memory_assets.defs.jobs import SyncConfig, history_job, sync_job
+from memory_assets.defs.resources import StoreResource
 from memory_assets.errors import StoreError
-from memory_assets.reports import Report, progress
-from memory_assets.scale_out.shards import SHARDED, load_shards
+from memory_assets.reports import Report
 from memory_assets.store import Store
-from memory_assets.store.files import write_atomically
-from memory_assets.sync.history import mark_reported, unreported
-from memory_assets.sync.plan import Step
+from memory_assets.sync.plan import Limits
 
-_INSTANCE_SETTINGS = """\
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-compute_logs:
-  module: dagster.core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
-run_queue:
-  dequeue_interval_seconds: 1
-"""
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
 
 @contextmanager
@@ -40,8 +23,7 @@ def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
     try:
         # Two processes that both make Dagster's databases trip over each other's tables.
         with store.lock("dagster"):
-            if not (folder / "dagster.yaml").exists():
-                write_atomically(folder / "dagster.yaml", _INSTANCE_SETTINGS)
+            store.home.prepare_dagster()
             instance = dg.DagsterInstance.from_config(str(folder))
         with instance:
             yield instance
@@ -52,45 +34,21 @@ def open_instance(store: Store) -> Iterator[dg.DagsterInstance]:
         ) from error
 
 
-def run_steps(store: Store, steps: Iterable[Step], *, may_approve: bool = True) -> list[tuple[str, Report]]:
-    """Run each step and return the stages' reports. A stage's error is raised as it is."""
-    with open_instance(store) as instance, collecting() as reports:
-        for step in steps:
-            progress(f"Running {step.phase.name}", 0, 0)
-            # What workers finished for a sync that was killed is not paid for again.
-            loaded = {asset: load_shards(store, asset) for asset in step.assets if asset in SHARDED}
-            reports += [(asset, Report(counts=counts)) for asset, counts in loaded.items() if counts]
-            _execute(store, step, instance, {} if may_approve else {MAY_APPROVE: "no"})
+def run_sync(store: Store, limits: Limits, *, may_approve: bool = True) -> list[tuple[str, Report]]:
+    """Run what is due and return the stages' reports. A stage's error is raised as it is."""
+    config = {"run_what_is_due": SyncConfig.within(limits, may_approve=may_approve)}
+    reports: list[tuple[str, Report]] = _execute(store, sync_job, config).output_for_node("run_what_is_due")
     return reports
 
 
-def _execute(store: Store, step: Step, instance: dg.DagsterInstance, tags: dict[str, str]) -> None:
-    definitions = build_definitions(store)  # Afresh, since a scan can move the first partition.
-    assets = [asset for asset in definitions.assets or () if isinstance(asset, dg.AssetsDefinition)]
-    request = run_request(step, assets, store, instance)
-    try:
-        definitions.resolve_job_def(str(request.job_name)).execute_in_process(
-            run_config={**request.run_config, **_QUIET},
-            instance=instance,
-            asset_selection=request.asset_selection,
-            tags={**request.tags, **tags},
-        )
-    except dg.DagsterExecutionInterruptedError:
-        raise KeyboardInterrupt from None
-    except dg.DagsterError as error:
-        if type(error).__name__ != "DagsterAssetCheckFailedError":  # Dagster does not export this class.
-            raise
-        raise StoreError(f"{error}. Nothing more was published.", "Run `memory doctor`.") from error
+def report_history(store: Store) -> None:
+    _execute(store, history_job, {})
 
 
-def report_history(store: Store, seconds: float | None) -> None:
-    """Tell Dagster about imported days, newest first, for this long or until none is left."""
-    deadline = None if seconds is None else time.monotonic() + seconds
-    with store.read() as db:
-        total, done = db.value("select count(*) from unreported"), 0
+def _execute(store: Store, job: dg.JobDefinition, ops: dict[str, SyncConfig]) -> dg.ExecuteInProcessResult:
     with open_instance(store) as instance:
-        while (deadline is None or time.monotonic() < deadline) and (rows := unreported(store, 50 if seconds else 500)):
-            for row in rows:
-                instance.report_runless_asset_event(late_materialization(row))
-            mark_reported(store, rows)
-            progress("Reporting days to Dagster", done := done + len(rows), total)
+        try:
+            config = dg.RunConfig(ops, loggers=_QUIET)
+            return job.execute_in_process(config, instance, resources={"duckdb": StoreResource.of(store)})
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None

@@ -67,7 +67,7 @@ def on_workers(config: dict[str, str]) -> dict[str, Any]:
 
 @dg.job(executor_def=on_workers, resource_defs={"folder": ShardFolder.configure_at_launch()})
 def compute_shards() -> None:
-    """A step for each shard of a backfill. `import_history` plans them, and loads what they write."""
+    """A step for each shard of a backfill. `sync_job` plans them, and loads what they write."""
     list_shards().map(compute_shard)
 
 

@@ -69,7 +69,7 @@ def refresh_types(store: Store) -> None:
             """delete from relationships where from_facet_id not in (select id from facets)
                or to_facet_id not in (select id from facets)"""
         )
-        dirty.mark_history(db, "facets")
+        dirty.extractor_changed(db)
 
 
 def _describe(prompts: Prompts, model: str) -> list[AnalysisType]:

@@ -25,7 +25,7 @@ def append_events(store: Store, days: Sequence[date]) -> Report:
                 days=batch,
             )
             affected = days_of(db, _move_heads(db, batch)) + _following_days(db, batch)
-            dirty.mark(db, "raw_events", set(affected) - set(days))
+            dirty.events_changed(db, set(affected) - set(days))
             db.execute(f"delete from inbox where {_READY}", days=batch)
     with store.read() as db:
         return Report(rows=rows_by_day(db, "event_log", days), counts=counts)

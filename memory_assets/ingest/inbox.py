@@ -20,9 +20,9 @@ def settle(db: Session, vanished: list[tuple[str, str]], today: date) -> int:
            and id in (select source_id from inbox where channel in ('message', 'mail', 'calendar'))"""
     )
     new_days = db.column("select distinct day from inbox where seq > $settled", settled=settled)
-    dirty.mark(db, "raw_events", new_days + days_of(db, touched))
+    dirty.events_changed(db, new_days + days_of(db, touched))
     db.set_meta("settled", str(max(last or 0, settled)))
-    db.execute("delete from dirty where asset = 'source_files'")
+    dirty.files_settled(db)
     count: int = db.value("select count(*) from inbox where seq > $settled", settled=settled)
     return count
 

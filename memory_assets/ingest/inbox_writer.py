@@ -72,7 +72,7 @@ class InboxWriter:
             db.insert("source_files", batch.files)
             db.insert("problems", batch.problems)
             # If this process dies now, the mark makes the next sync settle the inbox though no file has changed.
-            dirty.mark(db, "source_files")
+            dirty.files_changed(db)
 
 
 def forget_files(db: Session, files: list[tuple[str, str]]) -> None:

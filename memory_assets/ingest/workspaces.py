@@ -58,7 +58,7 @@ def _name(db: Session, project: Project, namesakes: list[str], names: dict[str, 
         registry.merge_workspaces(db, other, name)
     if held:
         # The session-start hook's list of keys is written with the files.
-        dirty.mark(db, "memory_files")
+        dirty.memory_files_changed(db)
 
 
 def _offers(projects: Projects, known: list[Project]) -> Iterator[Row]:

@@ -71,8 +71,7 @@ def follow_rejections(store: Store) -> None:
         days = [summary.day for summary in daily if is_affected(summary)]
         weeks = {*map(monday, days), *(summary.day for summary in weekly if is_affected(summary))}
         with store.write() as db:
-            dirty.mark(db, "daily_summaries", days)
-            dirty.mark(db, "weekly_summaries", weeks)
+            dirty.journal_changed(db, {*days, *weeks})
         _extract_days(store, days)
         _extract_weeks(store, weeks)
         with store.write() as db:

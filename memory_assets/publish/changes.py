@@ -1,14 +1,12 @@
-"""What synthesis notices at the start of a sync, and what it adds to the queue."""
+"""What has happened to the published files since they were written, noticed at the start of a sync."""
 
 from memory_assets.journal.stages import follow_rejections
+from memory_assets.publish.agents import connections, hook
 from memory_assets.publish.hand_edits import capture_edits
-from memory_assets.review.syntheses import propose_syntheses
 from memory_assets.store import Store, dirty
 
-__all__ = ["propose_syntheses", "refresh_synthesis"]
 
-
-def refresh_synthesis(store: Store) -> None:
+def refresh_files(store: Store) -> None:
     """Mark what hand edits, lost files, the date, the settings and rejections have left out of date.
 
     Every sync starts with this, so when nothing has changed it only reads.
@@ -20,7 +18,7 @@ def refresh_synthesis(store: Store) -> None:
         expired = db.value("select count(distinct candidate_id) from decisions where expires < current_date")
         paths = db.column("select distinct path from rendered_files")
         recorded = db.pairs("select key, value from meta")
-        is_due = bool(db.value("select count(*) from dirty where asset = 'memory_files'"))
+        is_due = "memory_files" in dirty.assets(db)
     # `stale_memories` reads `revisit_after_days` from here.
     current = {"expired": expired, **settings.model_dump()}
     changed = {key: str(value) for key, value in current.items() if recorded.get(key) != str(value)}
@@ -30,7 +28,11 @@ def refresh_synthesis(store: Store) -> None:
             for key, value in changed.items():
                 db.set_meta(key, value)
             if paths:
-                dirty.mark(db, "memory_files")
+                dirty.memory_files_changed(db)
             if "expired" in changed and expired:
-                dirty.mark(db, "memory_queue")
-                dirty.mark(db, "approved_memories")
+                dirty.decisions_changed(db)
+    # A rule file that could not be written is tried again.
+    if recorded.get(connections.WAITING) or not all(
+        (store.home.path / name).exists() for name in (hook.INDEX, hook.APPROVED)
+    ):
+        connections.refresh(store)

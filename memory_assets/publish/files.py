@@ -45,22 +45,24 @@ def write_memory_files(store: Store, scopes: Sequence[str] | None = None, *, kee
     with store.lock("files"):
         try:
             edits = capture_edits(store) if keep_edits else 0
-            counts = _replace_files(store, scopes)
+            report = _replace_files(store, scopes)
             follow_rejections(store)
         except OSError as error:
             raise StoreError(
                 f"{error.filename or store.home.memory} could not be updated: {error.strerror}.",
                 "Check its permissions and that the disk has room, then run `memory sync`.",
             ) from error
-    return Report(counts=counts + Counter(hand_edits=edits))
+    report.counts += Counter(hand_edits=edits)
+    return report
 
 
-def _replace_files(store: Store, scopes: Sequence[str] | None) -> Counter[str]:
+def _replace_files(store: Store, scopes: Sequence[str] | None) -> Report:
     with store.read() as db:
         merged = set(db.column("select scope from stg_scopes"))
         live = set(published_scopes(db)) - merged
         wanted = set(scopes) - merged if scopes else live
         pages = _render(store, wanted)
+        held = db.pairs("select scope, count(*) from memories group by scope")
         versions = rendered_files.recorded_digests(db)
         scope_of = db.pairs("select path, scope from rendered_files")
     found = rendered_files.read_pages(store.home, versions)
@@ -76,7 +78,12 @@ def _replace_files(store: Store, scopes: Sequence[str] | None) -> Counter[str]:
     if new or obsolete:
         with store.write() as db:
             rendered_files.settle(db, new, obsolete)
-    return Counter(files_written=written, files_removed=len(obsolete))
+    files = {
+        scope: {"path": str(file), "bytes": file.stat().st_size, "memories": held.get(scope, 0)}
+        for scope in sorted(wanted)
+        for file in [memory_file(store.home, scope)]
+    }
+    return Report(counts=Counter(files_written=written, files_removed=len(obsolete)), scopes=files)
 
 
 def _render(store: Store, scopes: Collection[str]) -> Pages:

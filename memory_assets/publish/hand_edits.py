@@ -58,7 +58,7 @@ def capture_edits(store: Store) -> int:
             for edit in edits:
                 _propose(store, edit if edit.type in types else edit._replace(type="fact"))
             rendered_files.settle(db, edited)
-            dirty.mark(db, "memory_files")
+            dirty.memory_files_changed(db)
     return len(edits)
 
 

@@ -17,5 +17,5 @@ def confirm(db: Session, ids: Sequence[str]) -> list[str]:
             raise InvalidInputError(f"{id_[:8]} is not a current memory.", "`memory show` lists those that are.")
     if found:
         db.insert("confirmations", ({"memory_id": id_, "confirmed_at": datetime.now(UTC)} for id_ in found))
-        dirty.mark(db, "approved_memories")
+        dirty.decisions_changed(db)
     return found

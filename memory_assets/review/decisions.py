@@ -8,7 +8,7 @@ from typing import Literal
 from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
 from memory_assets.models import Frozen
 from memory_assets.review.candidates import Candidate, find_candidates
-from memory_assets.store import Row, Session
+from memory_assets.store import Row, Session, dirty
 
 Action = Literal["approve", "reject", "correct", "forget", "undo", "reopen"]
 
@@ -123,7 +123,7 @@ def append(db: Session, rows: Sequence[Row], *, withdrew: bool) -> Outcome:
     stamped = [row | batch | {"id": secrets.token_hex(8)} for row in rows]
     if stamped:
         db.insert("decisions", stamped)
-        db.execute("insert into dirty (asset) values ('memory_queue'), ('approved_memories')")
+        dirty.decisions_changed(db)
     return Outcome(
         batch_id=str(batch["batch_id"]),
         decisions=tuple(Decision(**row) for row in stamped),

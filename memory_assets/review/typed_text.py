@@ -110,7 +110,7 @@ def propose(
                 "replaces": replaces,
             }
             db.insert("proposals", [{**proposal, **claim, **case, "created_at": datetime.now(UTC)}])
-            dirty.mark(db, "memory_queue")
+            dirty.claims_changed(db)
     return claim_id
 
 

@@ -25,6 +25,10 @@ def search(
         raise InvalidInputError(f"A search cannot return {k} hits.", f"Ask for 1 to {MAX_HITS}.")
     filters = filters or Filters()
     query = query.encode(errors="replace").decode()
+    if "memory" in filters.kinds and folder.lacks_new_memories(store.home):
+        from memory_assets.search.index.stages import index_memories
+
+        index_memories(store)
     # A writer may clear away the files under a search, so only a failure with none about is damage.
     for writers_held_off in (nullcontext(), nullcontext(), store.lock("index")):
         with writers_held_off:
@@ -101,7 +105,7 @@ def _without_index(store: Store, query: str, state: folder.State | None) -> Sear
     with store.read() as db:
         has_history = db.value(
             """select 1 from event_log where day not in (
-                   select day from dirty where asset in ('raw_events', 'thread_chunks', 'keyword_index'))
+                   select day from dirty where asset in ('raw_events', 'keyword_index'))
                and source not in ('typed', 'proposal') limit 1"""
         )
     if has_history and (state is None or not folder.is_intact(store.home)):

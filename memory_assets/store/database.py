@@ -48,6 +48,7 @@ class Store:
         try:
             home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             home.locks.mkdir(exist_ok=True)
+            home.prepare_dagster()
             if not home.database.exists():
                 self._create()
         except OSError as error:
@@ -98,7 +99,7 @@ class Store:
     @contextmanager
     def running(self, asset: str) -> Iterator[None]:
         """Held while an asset's stage runs: it never runs twice at once, nor while `stages_paused` is held."""
-        with self.lock("stages", shared=True), self.lock(f"asset-{asset}"):
+        with self.lock("stages", shared=True), self.lock(self.home.lock_of(asset).stem):
             yield
 
     @contextmanager

@@ -1,4 +1,8 @@
-"""Which assets are out of date, and on which days."""
+"""Which assets are out of date, and on which days. No other module writes the table `dirty`.
+
+Code that changes something says what happened, in the transaction that does it. That marks the first asset that has to
+run; `sync` carries the mark down the graph.
+"""
 
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
@@ -6,14 +10,67 @@ from datetime import date, datetime
 from memory_assets.store.session import Session
 
 
-def mark(db: Session, asset: str, days: Iterable[date | None] = (None,)) -> None:
-    """Note that an asset must run again. An unpartitioned asset takes no days."""
-    db.insert("dirty", ({"asset": asset, "day": day} for day in set(days)))
+def files_changed(db: Session) -> None:
+    """Source files differ from when they were read, or what was read of them is not settled yet."""
+    _mark(db, "source_files")
 
 
-def mark_history(db: Session, asset: str) -> None:
-    """Note that an asset must run again on every day that has events."""
-    db.execute("insert into dirty (asset, day) select distinct $asset, day from event_log", asset=asset)
+def files_settled(db: Session) -> None:
+    db.execute("delete from dirty where asset = 'source_files'")
+
+
+def events_changed(db: Session, days: Iterable[date | None]) -> None:
+    _mark(db, "raw_events", days)
+
+
+def everything_changed(db: Session) -> None:
+    """The caches were emptied, or the SQL that fills them is new."""
+    _mark_history(db, "raw_events")
+    _mark(db, "raw_events", db.column("select distinct day from inbox where day is not null"))
+    if db.value("select count(*) from inbox"):
+        files_changed(db)
+    if db.value("select (select count(*) from decisions) + (select count(*) from proposals)"):
+        decisions_changed(db)
+
+
+def extractor_changed(db: Session) -> None:
+    """Another prompt, model or set of types."""
+    _mark_history(db, "facets")
+
+
+def claims_changed(db: Session) -> None:
+    """A claim came or went other than by extraction."""
+    _mark(db, "memory_queue")
+
+
+def decisions_changed(db: Session) -> None:
+    """The owner or the policy decided or confirmed something, or a memory has expired."""
+    _mark(db, "decisions")
+
+
+def memory_files_changed(db: Session) -> None:
+    """A rendered file was edited or lost, or the settings for them are new."""
+    _mark(db, "memory_files")
+
+
+def bridge_is_behind(db: Session, bridge: str) -> None:
+    _mark(db, bridge)
+
+
+def journal_changed(db: Session, days: Iterable[date] | None = None) -> None:
+    """The pages of these days, or of all, are lost or say what they no longer may."""
+    if days is None:
+        _mark_history(db, "daily_summaries")
+    else:
+        _mark(db, "daily_summaries", days)
+
+
+def index_lost(db: Session, *, only_vectors: bool = False) -> None:
+    if not only_vectors:
+        _mark_history(db, "keyword_index")
+    _mark_history(db, "embeddings")
+    if db.value("select (select count(*) from facets) + (select count(*) from memories)"):
+        _mark(db, "memory_index")
 
 
 def days(db: Session, *assets: str) -> list[date]:
@@ -28,35 +85,6 @@ def assets(db: Session) -> set[str]:
     return set(db.column("select distinct asset from dirty"))
 
 
-def latest(db: Session) -> int:
-    """A position to pass to `clear`, so that a mark made while a stage runs survives it."""
-    position: int = db.value("select coalesce(max(seq), 0) from dirty")
-    return position
-
-
-def clear(db: Session, asset: str, done: Collection[date], up_to: int) -> set[date | None]:
-    """Remove an asset's marks on these days, or its mark without a day, and return the days that had one."""
-    return set(
-        db.column(
-            """delete from dirty where asset = $asset and seq <= $up_to
-               and (day is null or day in (select unnest($done::date[]))) returning day""",
-            asset=asset,
-            up_to=up_to,
-            done=list(done),
-        )
-    )
-
-
-def defer(db: Session, asset: str, left: Collection[date]) -> None:
-    """Note that an asset was tried just now and had to leave these days, or its mark without a day, for later."""
-    db.execute(
-        """update dirty set deferred_at = now()
-           where asset = $asset and (day is null or day in (select unnest($left::date[])))""",
-        asset=asset,
-        left=list(left),
-    )
-
-
 def due(db: Session, retry_before: datetime) -> dict[str, list[date | None]]:
     """The marks worth acting on: all but those that were deferred since `retry_before`."""
     return db.pairs(
@@ -64,3 +92,54 @@ def due(db: Session, retry_before: datetime) -> dict[str, list[date | None]]:
            where deferred_at is null or deferred_at < $retry_before group by asset""",
         retry_before=retry_before,
     )
+
+
+def latest(db: Session) -> int:
+    """A position to pass to `advance`, so that a mark made while a stage runs survives it."""
+    position: int = db.value("select coalesce(max(seq), 0) from dirty")
+    return position
+
+
+def advance(
+    db: Session, asset: str, done: Collection[date | None], up_to: int, onward: Iterable[tuple[str, date | None]]
+) -> None:
+    """Take an asset's marks off the days that are done, and mark what is made from it."""
+    db.execute(f"delete from dirty where asset = $asset and seq <= $up_to and {_ON}", up_to=up_to, **_on(asset, done))
+    _insert(db, onward)
+
+
+def defer(db: Session, asset: str, left: Collection[date | None]) -> None:
+    """Note that an asset was tried just now and had to leave these days for later, whether or not they had a mark."""
+    _mark(db, asset, left)
+    db.execute(
+        f"""delete from dirty where asset = $asset and {_ON}
+            and seq not in (select max(seq) from dirty where asset = $asset group by day)""",
+        **_on(asset, left),
+    )
+    db.execute(f"update dirty set deferred_at = now() where asset = $asset and {_ON}", **_on(asset, left))
+
+
+_ON = "coalesce(day::text, 'None') in (select unnest(string_split($days, ' ')))"
+
+
+def _on(asset: str, days: Iterable[date | None]) -> dict[str, str]:
+    return {"asset": asset, "days": " ".join(map(str, days))}
+
+
+def _mark(db: Session, asset: str, days: Iterable[date | None] = (None,)) -> None:
+    """An unpartitioned asset has no days."""
+    _insert(db, ((asset, day) for day in set(days)))
+
+
+def _mark_history(db: Session, asset: str) -> None:
+    db.execute("insert into dirty (asset, day) select distinct $asset, day from event_log", asset=asset)
+
+
+def _insert(db: Session, marks: Iterable[tuple[str, date | None]]) -> None:
+    if packed := " ".join(f"{asset},{day}" for asset, day in marks):
+        db.execute(
+            """insert into dirty (asset, day)
+               select split_part(mark, ',', 1), try_cast(split_part(mark, ',', 2) as date)
+               from unnest(string_split($marks, ' ')) as marks(mark)""",
+            marks=packed,
+        )

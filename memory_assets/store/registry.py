@@ -91,7 +91,7 @@ def remove_source(db: Session, source_id: str) -> None:
     db.execute("update sources set removed_at = now(), open_to_agents = false where id = $id", id=source_id)
     for table in ("source_files", "problems"):
         db.execute(f"delete from {table} where source_id = $id", id=source_id)
-    dirty.mark(db, "memory_queue")
+    dirty.claims_changed(db)
 
 
 def name_handles(db: Session, handles: Iterable[str], *, name: str | None = None, owner: bool = False) -> None:
@@ -159,7 +159,7 @@ def merge_workspaces(db: Session, name: str, into: str) -> None:
     db.execute(
         "update workspaces set merged_into = $into where coalesce(merged_into, name) = $name", into=into, name=name
     )
-    dirty.mark(db, "memory_queue")
+    dirty.claims_changed(db)
 
 
 def dissolve_workspace(db: Session, key: str) -> None:
@@ -171,7 +171,7 @@ def dissolve_workspace(db: Session, key: str) -> None:
     name = db.value("select name from workspaces where key = $key", key=key)
     if list(workspace_names(db).values()).count(name) == 1:
         db.execute("update workspaces set merged_into = $none where key = $key", key=key, none=_NO_WORKSPACE)
-    dirty.mark(db, "memory_queue")
+    dirty.claims_changed(db)
 
 
 def workspace_offers(db: Session) -> list[WorkspaceOffer]:
@@ -201,4 +201,4 @@ def _reconsider(db: Session, condition: str, **parameters: object) -> None:
         f"select distinct day from event_log where id in (select event_id from locations where {condition})",
         **parameters,
     )
-    dirty.mark(db, "raw_events", days)
+    dirty.events_changed(db, days)

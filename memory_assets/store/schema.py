@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memory_assets.config import Home
 from memory_assets.errors import StoreError
+from memory_assets.store import dirty
 from memory_assets.store.session import Session
 from memory_assets.store.sql_models import replace_views, views_digest
 
@@ -34,6 +35,7 @@ def upgrade(db: Session, home: Home) -> None:
         db.execute(migrations()[number].read_text(encoding="utf-8"))
         db.execute("insert into migrations values ($number, now())", number=number)
     replace_views(db)
+    dirty.everything_changed(db)
 
 
 def cache_tables(db: Session) -> list[str]:

@@ -1,7 +1,6 @@
 """The SELECTs in `dbt_like_sql/`, joined by `{{ ref('…') }}`.
 
 A model becomes a view of its file's name, unless it takes `$parameters`: a stage runs such a model itself.
-A test is a SELECT of offending rows.
 """
 
 import re
@@ -39,18 +38,19 @@ class SqlModel:
 
 @cache
 def sql_models() -> dict[str, SqlModel]:
-    return _load("staging") | _load("marts")
-
-
-@cache
-def sql_tests() -> dict[str, SqlModel]:
-    return _load("tests")
+    return load_models("staging") | load_models("marts")
 
 
 def tables_behind(name: str) -> frozenset[str]:
     """The tables that a model reads, through any number of other models."""
     model = sql_models().get(name)
     return frozenset().union(*map(tables_behind, model.refs)) if model else frozenset({name})
+
+
+def model_version(*names: str) -> str:
+    """A digest of the text of these models, and of those that they are built on."""
+    models = (sql_models()[name] for name in sorted(names) if name in sql_models())
+    return digest(*(model.sql + model_version(*model.refs) for model in models))
 
 
 def views_digest() -> str:
@@ -69,5 +69,6 @@ def replace_views(db: Session) -> None:
     db.set_meta("views", views_digest())
 
 
-def _load(folder: str) -> dict[str, SqlModel]:
+@cache
+def load_models(folder: str) -> dict[str, SqlModel]:
     return {path.stem: SqlModel.load(path) for path in sorted((bundled("dbt_like_sql") / folder).glob("*.sql"))}

@@ -1,62 +1,60 @@
-"""The assets, what each is made from, and the phases that a sync runs them in."""
+"""The assets as a sync sees them. `defs/graph.py` derives all of this from Dagster's declarations."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
 
 from memory_assets.errors import InvalidInputError
-
-UPSTREAM: dict[str, tuple[str, ...]] = {
-    "source_files": (),
-    "raw_events": ("source_files",),
-    "thread_chunks": ("raw_events",),
-    "daily_chunks": ("raw_events",),
-    "keyword_index": ("thread_chunks",),
-    "checkpoints": ("thread_chunks",),
-    "facets": ("thread_chunks", "daily_chunks"),
-    "memory_queue": ("facets",),
-    "approved_memories": ("memory_queue",),
-    "memory_files": ("approved_memories",),
-    "memory_index": ("approved_memories",),
-    "mem0": ("approved_memories",),
-    "letta": ("approved_memories",),
-    "daily_summaries": ("daily_chunks",),
-    "weekly_summaries": ("daily_summaries",),
-    "embeddings": ("keyword_index",),
-}
+from memory_assets.reports import Report
+from memory_assets.store import Store
 
 
 @dataclass(frozen=True)
-class Phase:
-    """Assets that run together. A run's range is fixed at launch, so each phase finds the next one's work."""
+class Work:
+    """What one run of a stage is asked to do."""
 
+    store: Store
+    days: list[date] = field(default_factory=list)
+    parts: list[str] | None = None
+    """Only these analysis types, or these scopes. The asset then stays out of date."""
+    run_id: str | None = None
+    may_approve: bool = True
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a materialization of one asset key is credited to."""
+
+    code_version: str | None
+    credits: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Stage:
     name: str
-    assets: tuple[str, ...]
-    daily: bool = False
+    body: Callable[[Work], Report]
+    upstream: frozenset[str]
+    daily: bool
+    outputs: Mapping[str, Output]
+    """By asset key. Only `facets` has several."""
 
 
-PHASES = (
-    Phase("scan", ("source_files",)),
-    Phase(
-        "days",
-        ("raw_events", "thread_chunks", "daily_chunks", "keyword_index", "checkpoints", "facets"),
-        True,
-    ),
-    Phase("queue", ("memory_queue",)),
-    Phase("publish", ("approved_memories", "memory_files", "memory_index", "mem0", "letta")),
-    Phase("journal", ("daily_summaries", "weekly_summaries"), True),
-    # Last, because it is by far the slowest and everything else is usable without it.
-    Phase("vectors", ("embeddings",), True),
-)
-PHASE = {phase.name: phase for phase in PHASES}
-DAILY = frozenset(asset for phase in PHASES if phase.daily for asset in phase.assets)
+class Graph(dict[str, Stage]):
+    """Stages by name, in the order that a sync runs them."""
 
+    def made_from(self, name: str) -> list[Stage]:
+        return [stage for stage in self.values() if name in stage.upstream]
 
-def downstream(asset: str) -> list[str]:
-    return [name for name, parents in UPSTREAM.items() if asset in parents]
+    def needed_for(self, name: str) -> frozenset[str]:
+        """A stage and all that it is made from."""
+        return frozenset({name}).union(*map(self.needed_for, self[name].upstream))
 
-
-def needed_for(asset: str) -> frozenset[str]:
-    """An asset and all that it is made from. `facets/<type>` counts as `facets`."""
-    name = asset.partition("/")[0]
-    if name not in UPSTREAM:
-        raise InvalidInputError(f"There is no asset {asset!r}.", f"Use one of: {', '.join(UPSTREAM)}.")
-    return frozenset({name}).union(*map(needed_for, UPSTREAM[name]))
+    def until(self, assets: Iterable[str]) -> frozenset[str]:
+        """What these assets need, each named as the owner may type it: `facets/fact`, `facets` or `lessons`."""
+        needed: set[str] = set()
+        for typed in assets:
+            named = [name for name in self if name.partition("/")[0] == typed or typed in self[name].outputs]
+            if not named:
+                raise InvalidInputError(f"There is no asset {typed!r}.", f"Use one of: {', '.join(self)}.")
+            needed.update(*map(self.needed_for, named))
+        return frozenset(needed)

@@ -2,86 +2,76 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from itertools import pairwise
 
 from memory_assets.store import Store, dirty
-from memory_assets.sync.graph import PHASES, UPSTREAM, Phase
+from memory_assets.sync.graph import Graph, Stage
 
 # Dagster records two events for each asset and day of a range, which outweighs the work beyond these sizes.
 MOST_RANGE_DAYS = 7
 MOST_RANGES = 2
 
-
-@dataclass(frozen=True)
-class Step:
-    """One Dagster run."""
-
-    phase: Phase
-    assets: tuple[str, ...]
-    first: date | None = None
-    last: date | None = None
-    is_import: bool = False
-    """Too many days for a range run: do the work first, and tell Dagster about the days later."""
+Due = dict[str, list[date]]
+"""The stages with work, in the graph's order, each with its days, newest first."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What the owner asked a sync to stay within."""
+    """What a sync stays within."""
 
-    assets: Collection[str] = frozenset(UPSTREAM)
+    until: Collection[str] = ()
+    """Only what these assets need. None of them means everything."""
+    without: Collection[str] = ()
     first: date = date.min
     last: date = date.max
 
+    def stages(self, graph: Graph) -> frozenset[str]:
+        return (graph.until(self.until) if self.until else frozenset(graph)).difference(self.without)
 
-def due_steps(store: Store, limits: Limits) -> Iterator[Step]:
-    """The steps of one sync. The caller runs each before asking for the next."""
+
+def marks_within(store: Store, limits: Limits, retry_before: datetime) -> dict[str, list[date | None]]:
+    """The marks that these limits leave, as far as that can be told without the graph, and so without Dagster."""
+    with store.read() as db:
+        marks = dirty.due(db, retry_before)
+    within = {
+        asset: [day for day in days if day is None or limits.first <= day <= limits.last]
+        for asset, days in marks.items()
+        if asset not in limits.without
+    }
+    return {asset: days for asset, days in within.items() if days}
+
+
+def due_now(store: Store, graph: Graph, limits: Limits, retry_before: datetime) -> Due:
+    """Leaves alone what was deferred since `retry_before`, and what is made from an asset whose check fails."""
+    with store.read() as db:
+        marks = marks_within(store, limits, retry_before)
+        failing = set(db.column("select distinct asset from failed_checks"))
+    wanted = limits.stages(graph)
+    return {
+        name: sorted((day for day in marks[name] if day), reverse=True)
+        for name in graph
+        if name in marks and name in wanted and not (failing and failing & graph.needed_for(name) - {name})
+    }
+
+
+def due_stages(store: Store, graph: Graph, limits: Limits) -> Iterator[tuple[Stage, list[date]]]:
+    """The stages of one sync. The caller runs each before asking for the next."""
     started = datetime.now(UTC)
     runs: Counter[str] = Counter()
-    while step := next_step(store, started, limits):
-        # While someone reviews, every decision makes the queue dirty again. The later phases must still run.
-        runs[step.phase.name] += 1
-        if not step.phase.daily and runs[step.phase.name] == 2:
-            limits = replace(limits, assets=set(limits.assets) - set(step.phase.assets))
-        yield step
+    while True:
+        # While someone reviews, every decision makes the queue dirty again. The later stages must still run.
+        due = {name: days for name, days in due_now(store, graph, limits, started).items() if days or runs[name] < 2}
+        if not due:
+            return
+        name = next(iter(due))
+        runs[name] += 1
+        yield graph[name], due[name]
 
 
-def next_step(store: Store, retry_before: datetime, limits: Limits) -> Step | None:
-    """The earliest phase with work, leaving alone what was deferred since `retry_before`."""
-    with store.read() as db:
-        due = dirty.due(db, retry_before)
-    for phase in PHASES:
-        wanted = [asset for asset in phase.assets if asset in limits.assets]
-        marks = {
-            asset: [day for day in due.get(asset, ()) if day is None or limits.first <= day <= limits.last]
-            for asset in wanted
-        }
-        assets: list[str] = []
-        for asset in wanted:
-            if marks[asset] or not set(UPSTREAM[asset]).isdisjoint(assets):
-                assets.append(asset)
-        if not assets:
-            continue
-        days = sorted({day for marked in marks.values() for day in marked if day}, reverse=True)
-        return _over_days(phase, tuple(assets), days) if phase.daily else Step(phase, tuple(assets))
-    return None
-
-
-def first_day(store: Store) -> date:
-    """The first partition: the day of the oldest plausible event, or a month ago if that is earlier."""
-    with store.read() as db:
-        first: date = db.value(
-            """select least((select min(day) from event_log), (select min(day) from inbox),
-                            (select min(day) from dirty), $default)""",
-            default=store.today() - timedelta(days=30),
-        )
-    return first
-
-
-def _over_days(phase: Phase, assets: tuple[str, ...], days: list[date]) -> Step:
-    """The newest unbroken range of these days, or all of them as an import."""
-    starts = [later for later, earlier in pairwise(days) if (later - earlier).days > 1] + days[-1:]
-    if len(days) > MOST_RANGE_DAYS or len(starts) > MOST_RANGES:
-        return Step(phase, assets, days[-1], days[0], is_import=True)
-    return Step(phase, assets, starts[0], days[0])
+def newest_range(days: Collection[date]) -> tuple[date, date] | None:
+    """The newest unbroken range of these days, or None if they are too many or too scattered for range runs."""
+    ordered = sorted(days, reverse=True)
+    starts = [later for later, earlier in pairwise(ordered) if (later - earlier).days > 1] + ordered[-1:]
+    return None if len(ordered) > MOST_RANGE_DAYS or len(starts) > MOST_RANGES else (starts[0], ordered[0])

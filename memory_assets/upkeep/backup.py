@@ -54,8 +54,8 @@ def restore(home: Home, source: Path, *, replace: bool) -> None:
                 if rows:
                     db.execute(f"insert into {table} by name select r.* from (select unnest($rows) as r)", rows=rows)
             db.execute("update sources set path = $path where id = $id", path=str(home.posted), id=POSTED)
-            dirty.mark_history(db, "daily_summaries")
-            dirty.mark(db, "memory_queue")
+            dirty.journal_changed(db)
+            dirty.claims_changed(db)
         with file_lock(home.locks / "sync.lock"), database_lock(home, shared=False):
             _set_aside(home)
             for derived in (home.memory, home.journal, home.index):

@@ -12,8 +12,8 @@ from memory_assets.ingest.scan import read_records
 from memory_assets.models import Event, Frozen, Problem
 from memory_assets.search.engine import search
 from memory_assets.store import Store, registry
+from memory_assets.store.checks import failing_now
 from memory_assets.store.registry import Source
-from memory_assets.store.sql_models import sql_tests
 
 FILES_TRIED = 25
 RECORDS_TRIED = 500
@@ -28,7 +28,7 @@ class Finding(Frozen):
 def diagnose(store: Store) -> Iterator[Finding]:
     with store.read() as db:
         sources = registry.sources(db)
-        failed = {name: len(rows) for name, test in sql_tests().items() if (rows := db.column(test.sql))}
+        failed = failing_now(db)
     broken = ", ".join(f"{name} ({count} rows)" for name, count in failed.items())
     detail = f"Checks fail: {broken}. Run `memory rebuild`." if failed else "Every memory has an approval and evidence."
     yield Finding(subject="database", ok=not failed, detail=detail)

@@ -119,7 +119,7 @@ def _merge(db: Session, records: dict[str, list[Row]], near: Neighbours) -> Impo
     if new:
         # A bare `undo` must not take back what was decided on the other machine.
         db.set_meta("imported", str(db.value("select max(seq) from decisions")))
-        dirty.mark(db, "memory_queue")
+        dirty.claims_changed(db)
     return Imported(
         decisions=len(new),
         already_here=len(theirs) - len(new),

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 
 import orjson
 
-from memory_assets.publish.bridges.stages import refresh_connections
+from memory_assets.publish.agents import connections
 from memory_assets.publish.files import write_memory_files
 from memory_assets.review.candidates import find_candidates
 from memory_assets.review.decisions import reopen
@@ -24,7 +24,8 @@ from memory_assets.upkeep.purge_plan import ABOUT_EVENT, STORED_EVENTS, PurgePla
 UNFINISHED = "unfinished_purge"
 _ERASED = "(select id from erased)"
 _NAMES = {"identities": "handle, name", "workspaces": "key, name", "workspace_offers": "key, into_key"}
-_BOOKKEEPING = ("dirty", "unreported", "analysis_types")
+
+_BOOKKEEPING = ("dirty", "analysis_types")
 
 
 def erase(db: Session, plan: PurgePlan) -> None:
@@ -40,8 +41,8 @@ def erase(db: Session, plan: PurgePlan) -> None:
             f"delete from {table} where regexp_matches(concat_ws(' ', {columns}), $pattern)", pattern=plan.pattern
         )
     _erase_caches(db, days)
-    dirty.mark(db, "raw_events", days)
-    dirty.mark(db, "memory_queue")
+    dirty.events_changed(db, days)
+    dirty.claims_changed(db)
     earlier = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
     owed = {"events": earlier["events"] + plan.event_ids, "days": earlier["days"] + days}
     db.set_meta(UNFINISHED, orjson.dumps(owed).decode())
@@ -59,7 +60,7 @@ def finish(store: Store) -> None:
             owed = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
         with store.lock("files"):
             write_memory_files(store, None, keep_edits=False)
-            refresh_connections(store)
+            connections.refresh(store)
             pages = {name for day in map(date.fromisoformat, owed["days"]) for name in (str(day), f"{day:%G-W%V}")}
             for page in [*home.journal.rglob("*.*"), *home.memory.rglob(".*.tmp")]:
                 if page.stem in pages or page.suffix == ".tmp":

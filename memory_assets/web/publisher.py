@@ -1,7 +1,7 @@
 """Carry decisions to every layer without getting in the reviewer's way.
 
 The MEMORY.md files are cheap, and follow almost at once. The rest waits for a pause in the reviewing, and runs in
-a child process: it loads Dagster and a model, and in this one would hold the interpreter's lock for seconds.
+a child process: it may load a bridge or Dagster, which in this one would hold the interpreter's lock for seconds.
 """
 
 import logging

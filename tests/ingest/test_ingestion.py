@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_assets.ingest.note_chunks import note_chunks
-from memory_assets.sync.plan import first_day
+from memory_assets.sync.ledger import first_days
 from memory_assets.workspaces import normalise_remote, workspace_key
 
 PARAGRAPHS = [f"Paragraph {n} is about the weather. " + "It rained and then it stopped. " * 12 for n in range(40)]
@@ -133,7 +133,7 @@ def test_absurd_and_future_dates_keep_their_time_and_stretch_no_partition(home):
     home.run_stages()
     assert home.column("select day from events order by seq") == [date(2026, 3, 10)] * 3 + [home.store.today()]
     assert home.column("select year(ts) from events order by seq")[1:] == [1970, 2026, 2999]
-    assert first_day(home.store) == date(2026, 3, 10)
+    assert first_days(home.store)[0] == date(2026, 3, 10)
 
 
 def test_exclude_since_and_search_only(home):

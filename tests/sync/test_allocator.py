@@ -7,16 +7,15 @@ import pytest
 # A block that is mapped on its own goes back to the system when it is freed, and glibc marks it so in its header.
 IS_MAPPED_AFTER_AN_IMPORT = """
 import ctypes, sys
-from datetime import date
 from memory_assets.config import Home
-from memory_assets.sync import history
+from memory_assets.sync import allocator
 from memory_assets.store import Store
 
 libc = ctypes.CDLL(None)
 libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
 libc.free(libc.malloc(30 << 20))
-history.MANY_EVENTS = int(sys.argv[2])
-list(history.import_days(Store(Home.locate(sys.argv[1])), [], date.min, date.max, "run"))
+allocator.MANY_EVENTS = int(sys.argv[2])
+allocator.suit_allocator_to(Store(Home.locate(sys.argv[1])))
 blocks = [libc.malloc(20 << 20) for _ in range(8)]
 print(bool(ctypes.c_size_t.from_address(blocks[-1] - 8).value & 2))
 """

@@ -1,41 +1,28 @@
-"""The stages of the bridges."""
+"""`mem0` and `letta`: the stages of the bridges."""
 
-from memory_assets.publish.agents import connections, hook
 from memory_assets.publish.bridges.letta import letta_bridge
 from memory_assets.publish.bridges.mem0 import mem0_bridge
 from memory_assets.publish.bridges.mirror import Bridge, outstanding, reconcile
 from memory_assets.reports import Report
 from memory_assets.store import Store, dirty
 
+BRIDGES = ("mem0", "letta")
+
 
 def refresh_bridges(store: Store) -> None:
-    """Mark each bridge that is newly configured or behind, and try again a rule file that could not be written."""
-    bridges = _configured(store)
+    """Mark each bridge that is newly configured or behind."""
+    if not (bridges := _configured(store)):
+        return
     with store.read() as db:
         behind = [name for name in bridges.keys() - dirty.assets(db) if outstanding(db, bridges[name])]
-        failed = db.get_meta(connections.WAITING)
     for name in behind:
         with store.write() as db:
-            dirty.mark(db, name)
-    if failed or not all((store.home.path / name).exists() for name in (hook.INDEX, hook.APPROVED)):
-        refresh_connections(store)
+            dirty.bridge_is_behind(db, name)
 
 
-def refresh_connections(store: Store) -> None:
-    connections.refresh(store)
-
-
-def sync_mem0(store: Store) -> Report:
-    return _sync(store, "mem0")
-
-
-def sync_letta(store: Store) -> Report:
-    return _sync(store, "letta")
-
-
-def _sync(store: Store, name: str) -> Report:
+def sync_bridge(store: Store, name: str) -> Report:
     bridge = _configured(store).get(name)
-    return reconcile(store, bridge) if bridge else Report()
+    return reconcile(store, bridge) if bridge else Report(is_off=True)
 
 
 def _configured(store: Store) -> dict[str, Bridge]:

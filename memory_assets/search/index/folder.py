@@ -4,7 +4,7 @@ import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import orjson
@@ -20,6 +20,7 @@ FORMAT = 1
 
 PASSAGES = "passages"
 _STATE, _INVENTORY, _DAMAGED = "state.json", "inventory.json", "damaged"
+_NEW_MEMORIES = "unindexed-memories"
 
 
 class DamagedIndexError(StoreError):
@@ -78,6 +79,25 @@ def drop(home: Home) -> None:
 def flag_damage(home: Home) -> None:
     if home.index.is_dir():
         (home.index / _DAMAGED).touch()
+
+
+def flag_new_memories(home: Home) -> None:
+    """A decision does not wait for the index. The next search or sync, which loads it anyway, brings it up to date."""
+    (home.cache / _NEW_MEMORIES).touch()
+
+
+def lacks_new_memories(home: Home) -> bool:
+    return any(home.cache.glob(f"{_NEW_MEMORIES}*"))
+
+
+@contextmanager
+def taking_new_memories(home: Home) -> Iterator[None]:
+    """Surround the indexing of the memories. A flag raised meanwhile stays up, as does this one after a failure."""
+    taken = home.cache / f"{_NEW_MEMORIES}.taken"
+    with suppress(FileNotFoundError):
+        (home.cache / _NEW_MEMORIES).replace(taken)
+    yield
+    taken.unlink(missing_ok=True)
 
 
 def is_intact(home: Home) -> bool:

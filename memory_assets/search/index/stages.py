@@ -38,14 +38,8 @@ def refresh_index(store: Store) -> None:
             return
         # The marks come first: once the state is written, nothing else says that work is owed.
         with store.write() as db:
-            if state is None:
-                dirty.mark_history(db, "keyword_index")
-                if db.value("select count(*) from facets"):
-                    dirty.mark(db, "memory_queue")
             if state is None or state.model != model or set(state.withheld) - set(withheld):
-                dirty.mark_history(db, "embeddings")
-                if db.value("select count(*) from memories"):
-                    dirty.mark(db, "memory_index")
+                dirty.index_lost(db, only_vectors=state is not None)
         if state is None:
             folder.drop(home)
         folder.begin(home, model, withheld)
@@ -62,13 +56,15 @@ def embed_days(store: Store, days: Collection[date]) -> Report:
     return _repairing(store, lambda: _embed(store, [*_CLAIM_SHELVES, *map(shelf_of, days)]))
 
 
+def index_claims(store: Store) -> Report:
+    """Make the index hold the facets, and what the gate lets through."""
+    _repairing(store, lambda: _index_and_embed(store, FACET_SHELF))
+    return index_memories(store)
+
+
 def index_memories(store: Store) -> Report:
-    """Make the index hold what the gate lets through."""
-    return _repairing(store, lambda: _index_and_embed(store, MEMORY_SHELF))
-
-
-def index_facets(store: Store) -> Report:
-    return _repairing(store, lambda: _index_and_embed(store, FACET_SHELF))
+    with store.lock("index"), folder.taking_new_memories(store.home):
+        return _repairing(store, lambda: _index_and_embed(store, MEMORY_SHELF))
 
 
 def erase(store: Store, event_ids: Collection[str]) -> None:

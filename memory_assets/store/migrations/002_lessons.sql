@@ -70,3 +70,22 @@ comment on table attempts is 'cache: the steps of commands that worked, and thos
 
 create table attempt_sessions (session text not null, stamp text not null);
 comment on table attempt_sessions is 'cache: the state in which the commands of each session were last read';
+
+-- Bookkeeping
+
+drop table unreported;
+
+create table done_days (
+    asset text not null,
+    day date not null,
+    row_count bigint not null,
+    code_version text,
+    facts json not null,
+    run_id text,
+    reported_to text,
+    seq bigint not null default nextval('tick')
+);
+comment on table done_days is 'cache: the last run of each daily asset on each day, and the Dagster instance that has heard of it';
+
+create table failed_checks (asset text not null, name text not null, id text not null, day date);
+comment on table failed_checks is 'cache: the rows for which a blocking check failed when it last ran';

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 from pydantic import BaseModel
 
-from memory_assets.api.inspecting import Status
-from memory_assets.api.sources import SourceStatus
 from memory_assets.errors import InvalidInputError
+from memory_assets.ingest.sources import SourceStatus
 from memory_assets.review.audit import Actor, Batch
 from memory_assets.review.candidates import ApprovedMemory, Candidate
 from memory_assets.review.decisions import Outcome
 from memory_assets.review.posted_events import Receipt
 from memory_assets.review.provenance import Provenance
+from memory_assets.upkeep.status import Status
 from memory_assets.web.context import App, FromQuery, Limit, Offset, Parameters
 from memory_assets.web.rest.queue import IfMatch, Statement, versions
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from memory_assets.api.reviewing import Versions
+from memory_assets.api.memory import Versions
 from memory_assets.models import USER_SCOPE
 from memory_assets.review.candidates import Candidate, Status
 from memory_assets.review.decisions import Outcome

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from memory_assets import Memory, MemoryAssetsError
-from memory_assets.sync.stages import publish_files
+from memory_assets.publish.delivery import publish_files
 
 AGENTS = ("claude-code", "codex", "cursor")
 RULES = {

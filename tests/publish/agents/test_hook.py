@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from memory_assets.sync.stages import publish_files
+from memory_assets.publish.delivery import publish_files
 
 
 @pytest.fixture

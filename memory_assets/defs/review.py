@@ -1,0 +1,66 @@
+"""The queue, the owner's decisions, and the gate that they open."""
+
+import dagster as dg
+
+from memory_assets.defs.declarations import checks, lineage, made_by, stage, table
+from memory_assets.reports import Report
+from memory_assets.review.gate import count_decisions, count_memories
+from memory_assets.review.queue import refresh_queue
+from memory_assets.review.syntheses import propose_syntheses
+from memory_assets.store.sql_models import model_version
+from memory_assets.sync.graph import Work
+
+
+@dg.asset(group_name="gate", kinds={"duckdb"}, metadata=table("decisions"))
+@stage
+def decisions(work: Work) -> Report:
+    """The append-only log that the owner writes by reviewing. `approval_sensor` watches it."""
+    return count_decisions(work.store)
+
+
+def queue_asset(facets: dg.AssetsDefinition) -> dg.AssetsDefinition:
+    keys = sorted(facets.keys)
+
+    @dg.asset(
+        deps=[*keys, decisions],
+        group_name="review",
+        kinds={"duckdb"},
+        code_version=model_version("stg_claims", "memory_queue"),
+        metadata=table("memory_queue")
+        | made_by("stg_claims")
+        | lineage(
+            memory_text=[(key, "memory_entry") for key in keys],
+            quote=[(key, "quote") for key in keys],
+            event_id=[(key, "event_id") for key in keys],
+            status=[(decisions.key, "action")],
+        ),
+        check_specs=checks("memory_queue"),
+    )
+    @stage
+    def memory_queue(work: Work) -> Report:
+        """Claims folded into candidates, with the policy and earlier decisions applied."""
+        propose_syntheses(work.store)
+        return refresh_queue(work.store, may_approve=work.may_approve)
+
+    return memory_queue
+
+
+@dg.asset(
+    deps=["memory_queue", decisions],
+    group_name="gate",
+    kinds={"duckdb"},
+    code_version=model_version("memories"),
+    metadata=table("memories")
+    | made_by("memories")
+    | lineage(
+        text=[("memory_queue", "memory_text"), (decisions.key, "text")],
+        quote=[("memory_queue", "quote")],
+        event_id=[("memory_queue", "event_id")],
+        scope=[(decisions.key, "scope")],
+    ),
+    check_specs=checks("approved_memories"),
+)
+@stage
+def approved_memories(work: Work) -> Report:
+    """The gate: approved, current memories. It is a view, so no order of running things gets round it."""
+    return count_memories(work.store)

@@ -1,0 +1,90 @@
+"""Asset checks: the SELECTs of offending rows in `dbt_like_sql/`, each named `<asset>__<what holds>`.
+
+Those under `tests/` block: what they find stays in `failed_checks` until a run finds it gone, and nothing is made from
+the asset meanwhile. Those under `warnings/` only tell.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+from memory_assets.errors import StoreError
+from memory_assets.store.session import Row, Session
+from memory_assets.store.sql_models import SqlModel, load_models
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    model: SqlModel
+    blocking: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    check: Check
+    offending: list[str]
+    """Ids, or for a warning its sentences. Never the owner's text."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.check.blocking and bool(self.offending)
+
+
+class FailedCheckError(StoreError):
+    def __init__(self, asset: str, name: str, offending: list[str]) -> None:
+        ids = ", ".join(found[:8] for found in offending[:5])
+        super().__init__(
+            f"The check {name} of {asset} fails for {ids}{' and more' * (len(offending) > 5)}."
+            " Nothing more is made from that asset, and no memory that fails a check is published.",
+            "`memory forget ID` withdraws such a memory. For other rows, run `memory rebuild`.",
+        )
+
+
+@cache
+def checks_of(asset: str) -> list[Check]:
+    prefix = f"{asset.replace('/', '_')}__"
+    return [
+        Check(name.removeprefix(prefix), model, blocking=folder == "tests")
+        for folder in ("tests", "warnings")
+        for name, model in load_models(folder).items()
+        if name.startswith(prefix)
+    ]
+
+
+def run_checks(db: Session, asset: str, days: Collection[date] = ()) -> list[Verdict]:
+    """A check that takes `$days` looks at these, and at those on which it failed before."""
+    if not (checks := checks_of(asset)):
+        return []
+    failed_before = db.column("select day from failed_checks where asset = $asset", asset=asset)
+    if failed_before:
+        db.execute("delete from failed_checks where asset = $asset", asset=asset)
+    looked_at = sorted({*days, *failed_before} - {None})
+    verdicts = []
+    for check in checks:
+        rows = _offending(db, check.model, looked_at)
+        if check.blocking:
+            db.insert("failed_checks", (row | {"asset": asset, "name": check.name} for row in rows))
+        verdicts.append(Verdict(check, [row["id"] for row in rows]))
+    return verdicts
+
+
+def failure_among(db: Session, assets: Iterable[str] | None = None) -> FailedCheckError | None:
+    """A blocking check that is failing for one of these assets, or for any."""
+    wanted = None if assets is None else set(assets)
+    failures = db.execute("select asset, name, list(id order by id) from failed_checks group by all order by all")
+    return next((FailedCheckError(*row) for row in failures.fetchall() if wanted is None or row[0] in wanted), None)
+
+
+def failing_now(db: Session) -> dict[str, int]:
+    """Try every blocking check on all of history, recording nothing. Returns the offending rows' count by check."""
+    days = db.column("select distinct day from event_log")
+    found = {name: len(_offending(db, model, days)) for name, model in load_models("tests").items()}
+    return {name: count for name, count in found.items() if count}
+
+
+def _offending(db: Session, model: SqlModel, days: list[date]) -> list[Row]:
+    if model.is_view:
+        return db.rows(model.sql)
+    return db.rows(model.sql, days=days) if days else []
