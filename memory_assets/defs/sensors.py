@@ -62,9 +62,14 @@ def build_sensors(shape: Shape) -> list[dg.SensorDefinition]:
             job_name=job, asset_selection=[key for name in chosen for key in assets[name].keys], tags=tags
         )
 
-    @dg.sensor(jobs=[*ASSET_JOBS, sync_job], minimum_interval_seconds=5, default_status=_ON)
+    @dg.sensor(
+        jobs=[*ASSET_JOBS, sync_job],
+        minimum_interval_seconds=5,
+        default_status=_ON,
+        description="Notices changed files, prompts and settings, and runs only the assets and days that"
+        " they left out of date.",
+    )
     def source_sensor(context: SensorEvaluationContext, duckdb: StoreResource) -> Answer:
-        """Notices changed files, prompts and settings, and runs only the assets and days that they left out of date."""
         store = duckdb.store
         if reason := _reason_to_wait(context, store):
             return dg.SkipReason(reason)
@@ -81,17 +86,26 @@ def build_sensors(shape: Shape) -> list[dg.SensorDefinition]:
             return request(context.instance, store, due, is_current=not reload)
         return dg.SkipReason(reload or "Up to date.")
 
-    @dg.sensor(job=publish_job, minimum_interval_seconds=3, default_status=_ON)
+    @dg.sensor(
+        job=publish_job,
+        minimum_interval_seconds=3,
+        default_status=_ON,
+        description="The gate's trigger: materializes what lies behind it when the decisions have changed.",
+    )
     def approval_sensor(context: SensorEvaluationContext, duckdb: StoreResource) -> Answer:
-        """The gate's trigger: materializes what lies behind it when the decisions have changed."""
         if reason := _reason_to_wait(context, duckdb.store):
             return dg.SkipReason(reason)
         due = _due(duckdb.store, before_the_gate)
         return request(context.instance, duckdb.store, due) if due else dg.SkipReason("Up to date.")
 
-    @dg.sensor(job=history_job, minimum_interval_seconds=10, default_status=_ON)
+    @dg.sensor(
+        job=history_job,
+        minimum_interval_seconds=10,
+        default_status=_ON,
+        description="Fills in the partitions of days that a long sync has done, or that were empty, a"
+        " minute's worth at a time.",
+    )
     def history_sensor(context: SensorEvaluationContext, duckdb: StoreResource) -> Answer:
-        """Fills in the partitions of days that a long sync has done, or that were empty, a minute's worth at a time."""
         store = duckdb.store
         if reason := _reason_to_wait(context, store):
             return dg.SkipReason(reason)
