@@ -1,5 +1,5 @@
--- Every candidate with its status. `score` ranks what is confident, said often, said lately, agreed on by several
--- sources and useful to an agent. `version` changes whenever the card does.
+-- Every candidate with its status. `offered` cards are worth the owner's time now, and the other pending ones are the
+-- backlog, which `score` ranks below them. `version` changes whenever the card does.
 with cards as (
     select
         coalesce(v.candidate_id, c.id) as id,
@@ -30,27 +30,24 @@ with cards as (
         coalesce(v.quote, c.quote) as quote,
         coalesce(c.locator, v.source_file) as locator,
         coalesce(c.times_said, 1) as times_said,
+        coalesce(c.sessions, 1) as sessions,
+        coalesce(c.seen_in, []) as seen_in,
+        c.turn_before,
+        c.twin_id,
+        -- A card that has been put back in the queue needs an answer, whatever it would save.
+        case when v.id is null then c.is_worth_asking else v.status = 'pending' end as offered,
+        coalesce(c.saving, v.confidence) as saving,
         coalesce(c.source_count, 1) as source_count,
         coalesce(v.said_at, c.said_at) as said_at,
         greatest(c.last_said_at, v.said_at) as last_said_at,
         v.id as decision_id
-    from {{ ref('candidates') }} as c
+    from {{ ref('stg_ranking') }} as c
     full join {{ ref('stg_verdicts') }} as v on v.candidate_id = c.id
 )
 
 select
-    *,
-    round(
-        confidence
-        + 0.05 * ln(least(times_said, 10))
-        + 0.05 * least(source_count - 1, 2)
-        + 0.08 * pow(0.5, greatest(current_date - last_said_at::date, 0) / 365)
-        + case when type in ('self_correction', 'workspace_convention', 'self_preference') then 0.03 else 0 end
-        + case when len(replaces) > 0 then 0.2 else 0 end
-        - case when standalone then 0 else 0.5 end
-        - case when expires < current_date then 1 else 0 end
-        - case when already_known then 3 else 0 end,
-        4
-    ) as score,
+    * exclude (saving),
+    case when origin in ('repeated', 'observed') then origin else 'said' end as evidence,
+    round(saving - case when status = 'pending' and not offered then 3 else 0 end, 4) as score,
     md5(concat_ws('|', memory_text, scope, status, decision_id, replaces::text))[:16] as version
 from cards

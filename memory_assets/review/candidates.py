@@ -13,6 +13,14 @@ from memory_assets.store import Row, Session
 Status = Literal["pending", "approved", "rejected", "corrected"]
 
 
+class Occurrence(Frozen):
+    """One session in which a candidate came up."""
+
+    said_at: datetime
+    quote: str
+    locator: str
+
+
 class Candidate(Frozen):
     """A row of `memory_queue`."""
 
@@ -45,6 +53,16 @@ class Candidate(Frozen):
     locator: str
     times_said: int
     source_count: int
+    evidence: Literal["said", "repeated", "observed"] = "said"
+    sessions: int = 1
+    seen_in: tuple[Occurrence, ...] = ()
+    """The latest of those sessions, if there are several."""
+    turn_before: str | None = None
+    """What a card that cannot stand alone was an answer to."""
+    offered: bool = True
+    """Review offers it now. The other pending candidates are the backlog."""
+    twin_id: str | None = None
+    """The card about the same thing that keeps this one in the backlog."""
     said_at: datetime
     last_said_at: datetime
     decision_id: str | None
@@ -86,6 +104,7 @@ class QueueFilter(Frozen):
     max_confidence: float | None = None
     path: str | None = None
     """A source file, or a folder above it."""
+    offered: bool | None = None
 
     def condition(self) -> tuple[str, dict[str, object]]:
         clauses = {
@@ -95,6 +114,7 @@ class QueueFilter(Frozen):
             "scope": "scope = $scope",
             "min_confidence": "confidence >= $min_confidence",
             "max_confidence": "confidence <= $max_confidence",
+            "offered": "offered = $offered",
             "path": "(source_file = $path or starts_with(source_file, rtrim($path, '/') || '/'))",
         }
         values = self.model_dump(exclude_none=True)

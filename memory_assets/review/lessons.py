@@ -5,7 +5,7 @@ from memory_assets.store import Session
 # A lesson that has been decided on takes that candidate's id: by its own id, or else by the quote that was on the card.
 _SIGHTED = """
 create or replace temp table sighted as
-with seen as materialized (select g.*, l.type from stg_sightings g join lessons l on l.id = g.lesson_id),
+with seen as materialized (from stg_sightings),
 followed as (
     select g.lesson_id, v.candidate_id, v.seq
     from seen g join stg_verdicts v on v.event_id = g.event_id and v.type = g.type

@@ -62,6 +62,16 @@ from cited c join events e on e.id = c.event_id
 order by c.said_at, c.event_id, c.fallback
 """
 
+_COMMANDS = """
+select distinct on (v.event_id, v.quote)
+    v.event_id, v.quote, v.scope, v.said_at, c.source, c.thread_id, c.author, c.role, c.locator, false as edited_away,
+    c.text[greatest(instr(c.text, v.quote) - 240, 1):instr(c.text, v.quote) + length(v.quote) + 239] as context
+from (select event_id, quote, scope, said_at from evidence where candidate_id = $id
+      union select event_id, quote, proposed_scope, said_at from decisions where candidate_id = $id) v
+join stg_cited c on c.id = v.event_id and c.is_command
+order by v.said_at, v.event_id, v.quote, v.scope
+"""
+
 _RELATIONSHIPS = """
 select a.memory_entry as subject, r.type, b.memory_entry as object, max(r.confidence) as confidence
 from relationships r
@@ -85,7 +95,7 @@ def trace(db: Session, id_: str) -> Provenance:
         candidate=candidate,
         decisions=tuple(decisions),
         extraction=Extraction(facet_id=candidate.claim_id or "", **run) if run else None,
-        evidence=tuple(Evidence(**row) for row in db.rows(_EVIDENCE, id=candidate.id)),
+        evidence=tuple(Evidence(**row) for sql in (_COMMANDS, _EVIDENCE) for row in db.rows(sql, id=candidate.id)),
         relationships=tuple(Relationship(**row) for row in db.rows(_RELATIONSHIPS, id=candidate.id)),
         parts=tuple(Candidate(**row) for row in parts),
         stale=bool(db.value("select count(*) from stale_memories where id = $id", id=candidate.id)),

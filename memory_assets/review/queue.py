@@ -12,6 +12,7 @@ from memory_assets.review.known_rules import already_known
 from memory_assets.review.lessons import queue_lessons
 from memory_assets.review.policy import Ruling, rule_on
 from memory_assets.review.similarity import neighbours
+from memory_assets.review.standings import refresh_standings
 from memory_assets.store import Row, Store
 
 _FROM_LEADER = (
@@ -74,6 +75,7 @@ def refresh_queue(store: Store, *, may_approve: bool = True) -> Report:
             approvals = {id_: ruling.rule for id_, ruling in rulings.items() if ruling.approve and id_ not in known}
             approved = approve_by_policy(db, approvals) if may_approve else 0
             pending = db.value("select count(*) from memory_queue where status = 'pending'")
+        refresh_standings(store)
     return Report(counts=Counter(proposed=len(leaders.keys() - before), auto_approved=approved, pending=pending))
 
 

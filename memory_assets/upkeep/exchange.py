@@ -24,6 +24,7 @@ _EXPORTED = {
     "identity": "select * from identities where is_owner order by handle",
     "event": f"""select e.*, l.identity, l.path, l.line, l.document
                  from event_log e join locations l on l.event_id = e.id where e.id in ({_CITED}) order by e.seq""",
+    "command": f"select * exclude (source_id, seq) from command_log where id in ({_CITED}) order by seq",
     "decision": "select * exclude (seq) from decisions order by seq",
 }
 _LOCATION = ("identity", "path", "line", "document")
@@ -85,6 +86,7 @@ def _read(source: Path) -> dict[str, list[Row]]:
 
 def _validate(records: dict[str, list[Row]]) -> None:
     texts = {event["id"]: event["text"] for event in records["event"]}
+    texts |= {command["id"]: _text_of(command) for command in records["command"]}
     for workspace in records["workspace"]:
         names = (workspace["name"], workspace.get("merged_into") or workspace["name"])
         if not all(_SCOPE.fullmatch(f"workspace:{name}") for name in names):
@@ -98,7 +100,7 @@ def _validate(records: dict[str, list[Row]]) -> None:
 
 
 def _merge(db: Session, records: dict[str, list[Row]], near: Neighbours) -> Imported:
-    refused = _add_events(db, records["event"])
+    refused = _add_events(db, records["event"]) | _add_commands(db, records["command"])
     scopes = _add_workspaces(db, records["workspace"])
     handles = set(db.column("select handle from identities"))
     db.insert("identities", (row for row in records["identity"] if row["handle"] not in handles))
@@ -148,6 +150,25 @@ def _add_events(db: Session, events: list[Row]) -> set[str]:
     unplaced = {"source_id": None, "seq": 0, "is_head": False}
     db.insert("locations", ({name: e[name] for name in _LOCATION} | {"event_id": e["id"]} | unplaced for e in new))
     return refused
+
+
+def _add_commands(db: Session, commands: list[Row]) -> set[str]:
+    """Likewise for the commands that an observed lesson cites."""
+    tombstones = Tombstones(db)
+    as_events = (
+        dict.fromkeys(("id", "identity", "external_id"), c["id"])
+        | {"source": c["source"], "text": _text_of(c), "document": None}
+        for c in commands
+    )
+    refused = {event["id"] for event in as_events if tombstones and tombstones.scrub(event) is not event}
+    have = set(db.column("select id from command_log")) if commands else set()
+    unplaced = {"source_id": "", "seq": 0}
+    db.insert("command_log", (command | unplaced for command in commands if command["id"] not in have | refused))
+    return refused
+
+
+def _text_of(command: Row) -> str:
+    return f"{command['command']}\n{command['error'] or ''}"
 
 
 def _add_workspaces(db: Session, workspaces: list[Row]) -> dict[str, str]:

@@ -89,3 +89,27 @@ comment on table done_days is 'cache: the last run of each daily asset on each d
 
 create table failed_checks (asset text not null, name text not null, id text not null, day date);
 comment on table failed_checks is 'cache: the rows for which a blocking check failed when it last ran';
+
+-- Habits, and the ranking of all cards
+
+create table requests (
+    event_id text not null,
+    day date,
+    version text not null,
+    is_long boolean not null,
+    clauses struct(quote text, text text, by_words double)[] not null
+);
+comment on table requests is 'cache: each prompt that has been read for habits, with the clauses that may ask for one';
+
+create table standings (
+    candidate_id text not null,
+    sessions integer,
+    seen_in struct(said_at timestamptz, quote text, locator text)[],
+    turn_before text,
+    twin_id text,
+    twin_sessions integer
+);
+comment on table standings is 'cache: the sessions behind a candidate, the turn that it answers, and the card that covers it';
+
+create table appraisals (candidate_id text not null, text text, confidence double not null, reasoning text not null);
+comment on table appraisals is 'cache: how an LLM has worded and judged the best pending candidates';

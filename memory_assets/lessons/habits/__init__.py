@@ -1,0 +1,1 @@
+"""What the owner asks for again and again, in whatever words."""

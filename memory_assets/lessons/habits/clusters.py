@@ -1,0 +1,137 @@
+"""Requests that ask for the same, grouped round the one that says it best.
+
+Every member is close to that one request, so no chain of small steps joins two habits. The result depends only on
+the requests, not on the order in which they were synced.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory_assets.embedding import Vectors
+from memory_assets.lessons.habits.judge import Judge, bucket, stems
+
+FEWEST_SESSIONS = 3
+SAME = 0.85
+"""The closeness of two wordings of one request."""
+AKIN = 0.73
+"""Too close to a habit to start another."""
+_WORDS_SHARE = 0.5
+"""The embedding model knows no jargon, so shared rare words add to the cosine."""
+_ONE_OFF = 0.4
+"""The weight of a word that too few sessions use for it to be a part of any habit."""
+_LEADS = -1.8
+"""The log odds that a request needs to speak for others."""
+
+
+class Use(NamedTuple):
+    """One time that a request was made."""
+
+    order: int
+    session: str
+    event_id: str
+    quote: str
+    workspace: str | None
+
+
+class Request(NamedTuple):
+    text: str
+    by_words: float
+    uses: list[Use]
+
+
+class Cluster(NamedTuple):
+    members: list[Request]
+    """The best wording first."""
+    sessions: int
+    best: float
+    """The judge's log odds for the best wording."""
+    typical: float
+    """Their mean over the sessions."""
+    shared: float
+    """How much of the best wording the other sessions repeat. The rest of it was particular to one time."""
+
+
+class Closeness:
+    """Between some texts: the cosine of their vectors, and on top of it that of their rare words."""
+
+    def __init__(self, texts: Sequence[str], vectors: Vectors, judge: Judge, one_off: frozenset[str] = frozenset()):
+        self._vectors = vectors
+        self._weights: list[dict[str, float]] = []
+        postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for index, text in enumerate(texts):
+            raw = {s: float(judge.rarity[bucket(s)]) ** 2 * (_ONE_OFF if s in one_off else 1) for s in stems(text)}
+            norm = sum(weight**2 for weight in raw.values()) ** 0.5 or 1
+            self._weights.append({stem: weight / norm for stem, weight in raw.items()})
+            for stem, weight in self._weights[-1].items():
+                postings[stem].append((index, weight))
+        self._postings = {stem: tuple(map(np.array, zip(*found, strict=True))) for stem, found in postings.items()}
+
+    def to(self, index: int) -> Vectors:
+        closeness: Vectors = self._vectors @ self._vectors[index]
+        for stem, weight in self._weights[index].items():
+            others, weights = self._postings[stem]
+            closeness[others] += _WORDS_SHARE * weight * weights
+        return closeness
+
+    def shared(self, index: int, other: int) -> float:
+        """The part of one text's words, by weight, that the other has too."""
+        return sum(weight**2 for stem, weight in self._weights[index].items() if stem in self._weights[other])
+
+
+def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Iterator[Cluster]:
+    """The strongest first. Each takes its members, and all that stands in the same words of a prompt, from the rest."""
+    odds = judge.log_odds([request.by_words for request in requests], vectors)
+    closeness = Closeness([request.text for request in requests], vectors, judge, _one_off_stems(requests))
+    near = {int(lead): _akin(closeness.to(int(lead))) for lead in np.flatnonzero(odds >= _LEADS)}
+    free = np.ones(len(requests), bool)
+    in_event: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for index, request in enumerate(requests):
+        for use in request.uses:
+            in_event[use.event_id].append((index, use.quote))
+
+    def gathered(lead: int) -> Cluster:
+        members = [lead, *(index for index, close in near[lead] if close >= SAME and free[index] and index != lead)]
+        closest = {use.session: index for index in reversed(members) for use in requests[index].uses}
+        typical = float(odds[list(closest.values())].mean())
+        shared = (sum(closeness.shared(lead, index) for index in closest.values()) - 1) / max(len(closest) - 1, 1)
+        return Cluster([requests[index] for index in members], len(closest), float(odds[lead]), typical, shared)
+
+    # A cluster only weakens as others take its members, so its place in the heap is checked when it comes up.
+    heap = [(-np.inf, requests[lead].text, lead) for lead in near]
+    heapq.heapify(heap)
+    while heap:
+        _, text, lead = heapq.heappop(heap)
+        if not free[lead] or (cluster := gathered(lead)).sessions < FEWEST_SESSIONS:
+            continue
+        if heap and (entry := (-_strength(cluster), text, lead)) > heap[0]:
+            heapq.heappush(heap, entry)
+            continue
+        yield cluster
+        free[[index for index, _ in near[lead]]] = False
+        for use in (use for member in cluster.members for use in member.uses):
+            for index, quote in in_event[use.event_id]:
+                if use.quote in quote or (quote in use.quote and len(requests[index].uses) < FEWEST_SESSIONS):
+                    free[index] = False
+
+
+def _akin(closeness: NDArray[np.float32]) -> list[tuple[int, float]]:
+    """The closest first."""
+    found = np.flatnonzero(closeness >= AKIN)
+    return sorted(zip(found.tolist(), closeness[found].tolist(), strict=True), key=lambda pair: -pair[1])
+
+
+def _strength(cluster: Cluster) -> float:
+    return float(np.log(cluster.sessions) + 0.8 * cluster.best + 0.5 * cluster.typical + 2 * cluster.shared)
+
+
+def _one_off_stems(requests: Sequence[Request]) -> frozenset[str]:
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for request in requests:
+        for stem in stems(request.text):
+            sessions[stem].update(use.session for use in request.uses)
+    return frozenset(stem for stem, found in sessions.items() if len(found) < FEWEST_SESSIONS)

@@ -1,0 +1,120 @@
+"""What the ranking needs to know of each candidate: the sessions behind it, and whether another card covers it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from memory_assets.embedding import local_embedder
+from memory_assets.errors import UnavailableError
+from memory_assets.lessons.habits.clusters import SAME, Closeness
+from memory_assets.lessons.habits.judge import trained_judge
+from memory_assets.lessons.habits.stage import unworded
+from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
+from memory_assets.store import Row, Session, Store
+from memory_assets.store.session import json_list
+from memory_assets.store.vectors import CachedEmbedder
+
+SESSIONS_LISTED = 12
+TURN_CHARACTERS = 400
+_MOST_COMPARED = 1000
+
+_STANDINGS = f"""
+insert into standings by name
+select candidate_id, count(*) as sessions,
+    list({{said_at: said_at, quote: first.quote, locator: first.locator}} order by said_at desc, thread_id)
+        [:{SESSIONS_LISTED}] as seen_in
+from stg_occurrences group by candidate_id having count(*) > 1
+"""
+
+# What the owner has decided comes first, then the wording that is likelier to be kept.
+_CARDS = f"""
+select id, origin, scope, sessions, coalesce(correction, memory_text) as text, status <> 'pending' as is_decided,
+    len(replaces) > 0 as replaces
+from memory_queue where replaced_by is null and (status <> 'pending' or offered or already_known)
+order by not (is_decided or already_known), confidence desc, id limit {_MOST_COMPARED}
+"""
+
+_SHARED_WORDS = """
+select distinct a.candidate_id, b.candidate_id
+from evidence a join lessons l on l.id = a.claim_id and l.type = 'habit'
+join evidence b on b.event_id = a.event_id and b.candidate_id <> a.candidate_id
+where contains(a.quote, b.quote) or contains(b.quote, a.quote)
+"""
+
+
+def refresh_standings(store: Store) -> None:
+    with store.write() as db:
+        db.execute("delete from standings")
+        db.execute(_STANDINGS)
+        _note_turns(db)
+        if not db.value("select count(*) from lessons"):
+            return
+        cards, shared = db.rows(_CARDS), db.execute(_SHARED_WORDS).fetchall()
+    twins = dict(_twins(store, cards, {*shared, *(pair[::-1] for pair in shared)}))
+    sessions = {card["id"]: card["sessions"] for card in cards}
+    reach: dict[str, int] = defaultdict(int)
+    for id_, twin_id in twins.items():
+        reach[twin_id] = max(reach[twin_id], sessions[id_])
+    with store.write() as db:
+        _set(db, "twin_id", twins)
+        _set(db, "twin_sessions", reach)
+
+
+def turns_before(db: Session, event_ids: Collection[str]) -> dict[str, Row]:
+    """By event: the `id` and the end of the `text` of what someone else last said in its thread."""
+    rows = db.rows(
+        f"""with asked as (from events where id in (select unnest($ids::json::text[])) and document is null)
+            select e.id as event_id, b.id, b.source_id,
+                if(length(b.text) > {TURN_CHARACTERS}, '…' || right(b.text, {TURN_CHARACTERS}), b.text) as text
+            from asked e join events b on (b.source, b.thread_id) = (e.source, e.thread_id)
+            where b.role in ('assistant', 'other') and b.is_current and (b.ts, b.seq) < (e.ts, e.seq)
+            qualify row_number() over (partition by e.id order by b.ts desc, b.seq desc) = 1""",
+        ids=json_list(event_ids),
+    )
+    return {row["event_id"]: row for row in rows}
+
+
+def _note_turns(db: Session) -> None:
+    if leaning := db.pairs("select id, event_id from candidates where not standalone"):
+        turns = turns_before(db, set(leaning.values()))
+        _set(db, "turn_before", {id_: turns[event]["text"] for id_, event in leaning.items() if event in turns})
+
+
+def _twins(store: Store, cards: list[Row], shared: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Each pending card that an earlier one covers, with that one. It stays in the backlog, and is never folded.
+
+    Only a lesson is set aside for its meaning alone: two statements that are close may contradict each other.
+    """
+    texts = [unworded(card["text"]) for card in cards]
+    try:
+        closeness = Closeness(texts, CachedEmbedder(store.home, local_embedder()).embed(texts), trained_judge())
+    except UnavailableError:
+        return
+    kept: list[int] = []
+    for index, card in enumerate(cards):
+        close = closeness.to(index)
+        rivals = () if card["is_decided"] or card["replaces"] else (i for i in kept if close[i] >= 0.6)
+        twin = next((cards[i] for i in rivals if _covers(cards[i], card, close[i], shared)), None)
+        if twin:
+            yield card["id"], twin["id"]
+        else:
+            kept.append(index)
+
+
+def _covers(other: Row, card: Row, closeness: float, shared: set[tuple[str, str]]) -> bool:
+    if (card["id"], other["id"]) in shared:
+        return True
+    # Two observed cards are alike by their frame, and their miners keep them apart.
+    is_comparable = card["origin"] == "repeated" or (card["origin"] == "observed" and other["origin"] != "observed")
+    return is_comparable and closeness >= SAME and other["scope"] in (card["scope"], USER_SCOPE, PRIVATE_SCOPE)
+
+
+def _set(db: Session, column: str, values: dict[str, str] | dict[str, int]) -> None:
+    if values:
+        db.execute(
+            f"""merge into standings using (select unnest($ids::json::text[]) as id, unnest($new::json::text[]) as new)
+                on candidate_id = id
+                when matched then update set {column} = new
+                when not matched then insert (candidate_id, {column}) values (id, new)""",
+            ids=json_list(values),
+            new=json_list(values.values()),
+        )
