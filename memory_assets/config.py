@@ -54,6 +54,14 @@ class ExtractionSettings(_Section):
     concurrency: int = Field(4, gt=0)
     max_retries: int = Field(3, ge=0)
     timeout_seconds: float = Field(120, gt=0)
+    read_locally: bool | None = None
+    """The LLM only words and judges the best cards. By default that holds for `claude-code` alone."""
+
+    @property
+    def reading(self) -> "ExtractionSettings":
+        """The settings of all other work: extraction, the journal, checkpoints, merges and conflicts."""
+        is_local = str(self.provider) == "claude-code" if self.read_locally is None else self.read_locally
+        return self.model_copy(update={"provider": "local", "model": None, "base_url": None}) if is_local else self
 
 
 class EmbeddingSettings(_Section):

@@ -50,7 +50,7 @@ class Feedback(Frozen):
 
 def enrich(store: Store) -> list[str]:
     """Ask what has not been asked yet, and return the session of each checkpoint that got an answer."""
-    settings = store.settings.extraction
+    settings = store.settings.extraction.reading
     if settings.provider == "local":
         return []
     with store.read() as db:

@@ -5,7 +5,7 @@ from datetime import date
 
 import dagster as dg
 
-from memory_assets.defs import extract, ingest, publish, recall, review
+from memory_assets.defs import extract, ingest, lessons, publish, recall, review
 from memory_assets.defs.partitions import DAYS, days_from
 from memory_assets.facets.analysis_types import AnalysisType, analysis_types
 from memory_assets.store import Store
@@ -27,7 +27,7 @@ class Shape:
 
 def declared_assets(types: tuple[AnalysisType, ...]) -> list[dg.AssetsDefinition]:
     facets = extract.facet_assets(types)
-    modules = (ingest, extract, review, publish, recall)
+    modules = (ingest, extract, lessons, review, publish, recall)
     found = (value for module in modules for value in vars(module).values())
     fixed = {id(value): value for value in found if isinstance(value, dg.AssetsDefinition)}.values()
     return [*fixed, facets, review.queue_asset(facets), publish.index_asset(facets)]

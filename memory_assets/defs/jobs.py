@@ -31,7 +31,9 @@ days_job = dg.define_asset_job(
     _groups("ingest", "extract", "recall") - _files - _vectors,
     description="Takes a range of days from the inbox to events, chunks, facets and the keyword index.",
 )
-queue_job = dg.define_asset_job("queue_job", _groups("review"), description="Brings the review queue up to date.")
+queue_job = dg.define_asset_job(
+    "queue_job", _groups("lessons", "review"), description="Mines lessons, and brings the review queue up to date."
+)
 publish_job = dg.define_asset_job(
     "publish_job", _groups("gate", "publish"), description="Checks the gate, and publishes what it lets through."
 )

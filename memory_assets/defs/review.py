@@ -3,7 +3,9 @@
 import dagster as dg
 
 from memory_assets.defs.declarations import checks, lineage, made_by, stage, table
+from memory_assets.defs.lessons import habits, pitfalls, project_commands
 from memory_assets.reports import Report
+from memory_assets.review.appraisals import appraise_cards
 from memory_assets.review.gate import count_decisions, count_memories
 from memory_assets.review.queue import refresh_queue
 from memory_assets.review.syntheses import propose_syntheses
@@ -22,10 +24,10 @@ def queue_asset(facets: dg.AssetsDefinition) -> dg.AssetsDefinition:
     keys = sorted(facets.keys)
 
     @dg.asset(
-        deps=[*keys, decisions],
+        deps=[*keys, habits, pitfalls, project_commands, decisions],
         group_name="review",
         kinds={"duckdb"},
-        code_version=model_version("stg_claims", "memory_queue"),
+        code_version=model_version("stg_claims", "stg_ranking", "memory_queue"),
         metadata=table("memory_queue")
         | made_by("stg_claims")
         | lineage(
@@ -38,9 +40,12 @@ def queue_asset(facets: dg.AssetsDefinition) -> dg.AssetsDefinition:
     )
     @stage
     def memory_queue(work: Work) -> Report:
-        """Claims folded into candidates, with the policy and earlier decisions applied."""
+        """Claims and lessons as ranked candidates, with the policy and earlier decisions applied."""
         propose_syntheses(work.store)
-        return refresh_queue(work.store, may_approve=work.may_approve)
+        counts = refresh_queue(work.store, may_approve=work.may_approve).counts
+        report = appraise_cards(work.store)
+        report.counts.update(counts)
+        return report
 
     return memory_queue
 

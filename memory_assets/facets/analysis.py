@@ -77,7 +77,7 @@ class Planner:
 
     def __init__(self, store: Store, types: Collection[str] | None = None) -> None:
         self.store = store
-        self.settings = store.settings.extraction
+        self.settings = store.settings.extraction.reading
         self.prompts = Prompts.of(store)
         self.types = sorted(self.prompts.types if types is None else types)
         if unknown := set(self.types) - self.prompts.types.keys():

@@ -39,7 +39,7 @@ class Prompts:
 
 def analysis_types(store: Store) -> list[AnalysisType]:
     """Every type in force: built in, from an entry point, or from a file in the home's `prompts/`."""
-    return _describe(Prompts.of(store), model_name(store.settings.extraction))
+    return _describe(Prompts.of(store), model_name(store.settings.extraction.reading))
 
 
 def refresh_types(store: Store) -> None:
@@ -49,7 +49,7 @@ def refresh_types(store: Store) -> None:
     weights = sorted(Path(extraction.__file__).with_name("local").glob("*.*"))
     stamp = digest(
         repr(_describe(prompts, f"{settings.provider}/{settings.model}")),
-        repr((settings.base_url, settings.min_confidence)),
+        repr((settings.base_url, settings.min_confidence, settings.read_locally)),
     )
     files = digest(*(f"{path.name} {path.stat().st_mtime_ns}" for path in weights))
     with store.read() as db:
@@ -57,7 +57,7 @@ def refresh_types(store: Store) -> None:
         last_stamp, _, last_files = (db.get_meta("analysis_types") or "").partition(" ")
     if recorded and (last_stamp, last_files) == (stamp, files):
         return
-    current = _describe(prompts, model_name(settings))
+    current = _describe(prompts, model_name(settings.reading))
     with store.write() as db:
         db.set_meta("analysis_types", f"{stamp} {files}")
         if last_stamp == stamp and recorded == set(current):

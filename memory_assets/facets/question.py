@@ -54,7 +54,7 @@ def ask(store: Store, prompt_name: str, text: str, schema: type[Answer], event_i
 
     None if no LLM is set, a source is kept from a remote one, the cap is reached or the call fails.
     """
-    if store.settings.extraction.provider == "local":
+    if store.settings.extraction.reading.provider == "local":
         return None
     with suppress(UnavailableError, ExtractionError):
         return insist(store, prompt_name, text, schema, event_ids)

@@ -15,7 +15,7 @@ class Questions:
     """The questions of one run. They stop once a model that does not answer has cost enough time."""
 
     def __init__(self, store: Store) -> None:
-        settings = store.settings.extraction
+        settings = store.settings.extraction.reading
         self.has_model = settings.provider != "local"
         self.is_remote = is_remote(settings)
         self._store = store

@@ -43,6 +43,13 @@ def claims_changed(db: Session) -> None:
     _mark(db, "memory_queue")
 
 
+def source_removed(db: Session) -> None:
+    """Its events and commands stay, but no claim or lesson rests on them any longer."""
+    _mark(db, "lessons/habit")
+    _mark(db, "lessons/pitfall")
+    _mark(db, "lessons/command")
+
+
 def decisions_changed(db: Session) -> None:
     """The owner or the policy decided or confirmed something, or a memory has expired."""
     _mark(db, "decisions")

@@ -68,6 +68,7 @@ def test_every_edge_is_read_and_everything_read_has_an_edge(home, llm, monkeypat
         for key in stage.outputs:
             owners.get(graph.specs[key].metadata.get(TABLE), set()).add(name)
     owners |= {"inbox": {"source_files"}, "event_log": {"raw_events"}, "passages": {"keyword_index"}}
+    owners.setdefault("command_log", owners.get("commands", {"raw_events"}))
     read, running = defaultdict(set), [None]
 
     def note(relation):
@@ -112,6 +113,8 @@ def test_every_edge_is_read_and_everything_read_has_an_edge(home, llm, monkeypat
         "memory_queue": {"approved_memories"},
         "memory_index": {"keyword_index"},
     }
+    miners = owners["lessons"]  # They share one table, and each replaces its own rows.
+    looks_ahead |= dict.fromkeys(miners, miners)
     unread = {name: stage.upstream - read[name] for name, stage in graph.items()}
     undeclared = {name: read[name] - graph.needed_for(name) - looks_ahead.get(name, set()) for name in graph}
     assert {name: edges for name, edges in unread.items() if edges} == {}
