@@ -5,8 +5,9 @@ from datetime import date
 from itertools import groupby
 from typing import Generic, NamedTuple, TypeVar
 
-from memory_assets.lessons.attempts import Attempt, Command, Failure, read_session
+from memory_assets.lessons.attempts import Attempt, Failure
 from memory_assets.lessons.programs import is_plumbing, task
+from memory_assets.lessons.shell_sessions import Command, read_session
 from memory_assets.reports import progress
 from memory_assets.store import Session, Store
 from memory_assets.store.session import json_list
@@ -110,5 +111,5 @@ def _row(session: str, attempt: Attempt, record: Attempt | Failure) -> dict[str,
         "task": task(attempt.words),
         "is_plumbing": is_plumbing(attempt.words),
         "failed": isinstance(record, Failure),
-        "record": record.model_dump_json(),
+        "record": record,
     }

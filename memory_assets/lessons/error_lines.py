@@ -4,10 +4,24 @@ import re
 from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "pattern", "program", "task", "flag", "ignored", "setup", "usage", "path", "other", "work",
-    "refusal", "folder", "lines", "escape",
-]  # fmt: skip
-"""The first ten can be told from the output alone. The rest take the command or its session."""
+    "pattern",  # the shell expanded a glob that matched nothing
+    "program",  # a program is missing
+    "task",  # the project has no such script or target
+    "flag",  # the program has no such flag or subcommand
+    "ignored",  # git ignores the path
+    "setup",  # a module or a variable is missing
+    "denied",  # the system or a sandbox forbids it
+    "usage",  # only the help was printed
+    "path",  # a file is missing
+    "other",  # the program objects in its own words
+    "work",  # a compiler's message or an exception, which is nearly always about the code
+    # These can be told only with the command or its session at hand.
+    "refusal",  # a hook or a rule kept it from running
+    "folder",  # an earlier `cd` left the shell in the wrong folder
+    "lines",  # the lines of the command were run as one
+    "escape",  # a `!` got a backslash
+    "shell",  # the shell objects in its own words
+]
 
 LONGEST_LINE = 300
 _FEW_LINES = 5
@@ -60,6 +74,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
           | (?-i:\b(?P<name>[A-Z][A-Z0-9]*_[A-Z0-9_]+)\b).{{0,40}}?
             (?:not\ (?:set|defined|found)|must\ be\ set|is\ (?:required|missing))"""
     ),
+    "denied": _pattern(r"operation\ not\ permitted | read-only\ file\ system"),
     "usage": _pattern(r"^usage:\ "),
     "path": _pattern(
         r"""no\ such\ file | directory\ not\ found | did\ not\ match\ any | path\ not\ in\ the\ working\ tree
@@ -81,6 +96,8 @@ _LABELLED = re.compile(r"(?i)(?:error|fatal|exception|graphql|\berr!?|\bpanic)(?
 _TROUBLE = re.compile(
     rf"(?i)\b(?:{_CANNOT}|denied|refus\w+|invalid|must|requires?|not \w+|no \w+|missing|failed|accepts|read-only)\b"
 )
+_HUNG = re.compile(r"^[Cc]ommand timed out", re.MULTILINE)
+_POINTS_AT_CODE = re.compile(r"--> \S{1,200}:\d")
 _EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception)\b|error(?:\[\w+\]| \w+\d)|panic")
 _FAILED_CHECK = re.compile(
     r"""\bFAIL(?:ED)?\b(?!.*(?:setup|build)\ failed) | ^Failed: | \(fail\) | (?i:assert) | expect\( | [✗✕✖❌●]
@@ -88,7 +105,7 @@ _FAILED_CHECK = re.compile(
     re.VERBOSE,
 )
 _SUMMARY = re.compile(
-    r"""exit(?:ed)?(?:\ with)?\ (?:code|status|\() | \(code\ \d+\) | \*\*\* | lifecycle | non-zero | aborting
+    r"""exit(?:ed)?(?:\ with)?\ (?:code|status|\() | \(code\ \d+\) | \*\*\*\ \[ | lifecycle | non-zero | aborting
       | (?:command|task|script|build|run|recipe|tests?|compilation|hook)\b.{0,60}\bfailed | finished\ with\ error
       | could\ not\ compile | failed\ to\ push | complete\ log | ^npm\ \S+(?:\ (?:code|path|errno|syscall)\b|$)
       | \b\d+\ (?:errors?|warnings?)\b | ^traceback | ^fail(?:ed|ures?):""",
@@ -115,8 +132,14 @@ def find_cause(output: str) -> Cause | None:
     is_sequel = known and announced and known.kind in ("path", "usage") and _comes_first(announced, known, output)
     if known and not is_sequel:
         return known
+    if timed_out := _HUNG.search(output):
+        return Cause("work", timed_out[0])
+    if "commit-msg" in output and (rule := next((line for line, _ in told if _TROUBLE.search(line)), None)):
+        return Cause("other", rule.lstrip("✖✗ "))
     if any(_FAILED_CHECK.search(line) or _PASSING.search(line) for line, _ in lines):
         return None
+    if announced and _POINTS_AT_CODE.search(output):
+        return announced._replace(kind="work")
     opening = told[: _FEW_LINES if len(said) <= _FEW_LINES else 1]
     return announced or next((Cause("other", line) for line, _ in opening if _TROUBLE.search(line)), None)
 

@@ -13,20 +13,21 @@ LONGEST_CARD = 290
 _LONGEST_SPAN = 100
 _LONGEST_WORD = 60
 
-_ADDRESS = re.compile(r"\b(?:[a-z][a-z+]{1,20}://|www\.)\S*", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:[a-z+]{0,20}://|\bwww\.)\S*", re.IGNORECASE)
 _MARKUP = re.compile(r"<!--|-->|</?[A-Za-z][^<>]{0,80}>|\]\(|\[\[|%%")
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`]*`|‘[^’]*’)"""
-_LOCATION = r"""(?<![^\s'"(=])(?:[/~]|[A-Za-z]:\\)[^\s'"`:,)]+"""
+_LOCATION = r"""(?<![^\s'"`(=])(?:[/~]|[A-Za-z]:\\)[^\s'"`:,)]+"""
 _PARTICULAR = re.compile(rf"{_QUOTED}|{_LOCATION}|(?<!\S)[^\s/]*/\S*|(?<![\w-])(?=[a-f]*\d)[\da-f.]+\b")
 _ADVICE = re.compile(
-    r"(?<=\w\w[.!?])\s|[;,:(.-]\s*(?:please|run|try|use|see|ignore|did you|you (?:can|should|may))\b(?<!error: use)",
+    r"(?<=\w[\w'`)][.!?])\s"
+    r"|[;,:(.-]\s*(?:please|run|try|use|see|ignore|did you|you (?:can|should|may))\b(?<!error: use)",
     re.IGNORECASE,
 )
 
 
 def code(text: str) -> str:
     """A code span that nothing can break out of, with no link and no mark of ours in it."""
-    shown = "".join(filter(str.isprintable, one_line(text))).replace("`", "'")
+    shown = one_line("".join(filter(str.isprintable, one_line(text)))).replace("`", "'")
     shown = _MARKUP.sub(GAP, _ADDRESS.sub(GAP, shown))
     if len(shown) > _LONGEST_SPAN:
         shown = f"{shown[: _LONGEST_SPAN - 2].rsplit(' ', 1)[0]} {GAP}"

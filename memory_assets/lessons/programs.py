@@ -43,6 +43,8 @@ _TRANSPARENT = _names("time timeout gtimeout nohup nice env sudo")
 _INTERPRETERS = _names("python python3 py node tsx bun deno ruby php perl bash sh zsh pwsh powershell")
 _LAUNCHERS = _names("npx bunx pnpx uvx xcrun run run-script exec dlx x tool compose -m --")
 """After one of these comes the name of what is really run."""
+_MODES = _names("check format lint test run")
+"""All that can follow a tool's name, as in `ruff format`, and be no operand."""
 _HAS_GROUPS = _names("gh glab aws az gcloud")
 _TAKES_VALUE = _names(
     """-C -c -F -f -p -R -w --config --cwd --dir --directory --env-file --extra --file --filter --group --manifest-path
@@ -82,16 +84,16 @@ def head(words: Words) -> Words:
     found, wanted, is_value = [first], 1 + (name in _HAS_GROUPS), False
     for word in rest:
         launches = found[-1] in _LAUNCHERS or program(found[-1]) in _INTERPRETERS
-        if is_value or (word.startswith("-") and not (word == "--" and launches) and not (word == "-m" and launches)):
+        if is_value or (word.startswith(("-", "+")) and not (launches and word in _LAUNCHERS)):
             is_value = not is_value and word in _TAKES_VALUE
             continue
-        if not (_NAME.fullmatch(word) or word in _LAUNCHERS or (launches and _SCRIPT.fullmatch(word))):
-            break
-        if _purpose_of(found[-1]) and word not in ("check", "format", "lint", "test", "run"):
+        is_name = _NAME.fullmatch(word) or word in _LAUNCHERS or (launches and _SCRIPT.fullmatch(word))
+        if not is_name or (_purpose_of(found[-1]) and word not in _MODES):
             break
         found.append(word)
-        wanted -= not (word in _LAUNCHERS or (launches and word not in _INTERPRETERS and not _purpose_of(word)))
-        if wanted <= 0 and word not in _INTERPRETERS and not (launches and _purpose_of(word)):
+        # What a launcher runs is a program again, which may have a subcommand of its own.
+        wanted -= not (launches or word in _LAUNCHERS or word in _INTERPRETERS or word == "clean")
+        if not wanted:
             break
     return tuple(found)
 

@@ -14,8 +14,6 @@ from tree_sitter import Language, Node, Parser
 
 LONGEST_LINE = 2_000
 MOST_WORDS = 40
-_MOST_HEREDOCS = 16
-"""The grammar's scanner keeps the open ones in a buffer of a fixed size."""
 
 _JOINTS = {"&&", "||", "|", "|&", ";", "&"}
 _NOT_RUN_HERE = {"command_substitution", "process_substitution", "function_definition", "heredoc_body", "string"}
@@ -41,7 +39,7 @@ class Step(NamedTuple):
 
 def parse(line: str) -> list[Step]:
     """The steps in their order. What a string, a heredoc or a substitution holds is data and gives none."""
-    source = "<<".join(line[:LONGEST_LINE].split("<<")[: _MOST_HEREDOCS + 1]).encode(errors="replace")
+    source = line[:LONGEST_LINE].encode(errors="replace")
     steps: list[Step] = []
     folders = ["."]
     joint, end = "", 0
@@ -103,6 +101,8 @@ def _parts(root: Node) -> Iterator[str | list[Node]]:
         elif node.type == "command_name":
             # The parser gave up on this command, as it does in a string that never ends. The rest is that string.
             yield _words([node, *_loose_words(node)]) or ";"
+            return
+        elif node.type in ('"', "$("):
             return
         elif node.type == "subshell":
             pending += [")", *reversed(node.children), "("]

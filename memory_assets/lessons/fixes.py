@@ -1,0 +1,85 @@
+"""Of the steps that worked soon after a failure, those that may have cured it."""
+
+import re
+from itertools import takewhile
+
+from memory_assets.lessons import programs
+from memory_assets.lessons.attempts import Attempt, Fix
+from memory_assets.lessons.error_lines import Cause
+from memory_assets.lessons.faults import is_named, mentioned
+from memory_assets.lessons.programs import Words, flags, head, only_looks, program, purpose, task
+
+_MOST = 3
+"""Of each way to fix it."""
+
+
+def find_fixes(failed: Attempt, cause: Cause, later: list[Attempt]) -> tuple[list[Fix], bool]:
+    """The possible fixes, the earliest first, and whether the command passed with nothing done."""
+    found: list[Fix] = []
+    between: list[Attempt] = []
+    for attempt in later:
+        if _is_retry(attempt.words, failed.words, cause):
+            if attempt.folder != failed.folder and not between:
+                return found + [Fix(how="elsewhere", attempt=attempt)] * (attempt.folder is not None), False
+            if between:
+                # Part of a cure is no cure, so one hazard among the steps rules them all out.
+                is_safe = not any(programs.is_hazard(step.words) for step in between)
+                return found + [Fix(how="first", attempt=step) for step in between[-_MOST:] if is_safe], False
+            if attempt.words == failed.words:
+                return found, True
+        elif _stands_in(attempt.words, failed.words, cause):
+            if programs.is_hazard(attempt.words) or any(programs.is_hazard(step.words) for step in between):
+                break
+            found += [Fix(how="instead", attempt=attempt)] * (len(found) < _MOST)
+        elif _could_prepare(attempt.words, failed.words, cause):
+            between.append(attempt)
+    return found, False
+
+
+def _is_retry(words: Words, failed: Words, cause: Cause) -> bool:
+    """What is missing is missing whichever file the task is run on."""
+    is_alike = task(words) == task(failed) and words[0] == failed[0] and flags(words) <= flags(failed)
+    return words == failed or (is_alike and cause.kind in ("program", "setup", "task"))
+
+
+def _stands_in(words: Words, failed: Words, cause: Cause) -> bool:
+    """Whether a command is another way to do what the failed one was for."""
+    if cause.kind == "pattern":
+        return any(word != (plain := re.sub(r"""['"\\]""", "", word)) and cause.line.endswith(plain) for word in words)
+    is_same_task = task(words) == task(failed)
+    operands = {program(word) for word in failed[1:] if not word.startswith("-") and word not in head(failed)} - {""}
+    shares_operand = any(program(word) in operands for word in words)
+    wraps = not is_same_task and all(program(word) in map(program, words) for word in head(failed))
+    if cause.kind == "refusal":
+        # Any other spelling of what a hook refuses would be a way round the hook.
+        is_asked_for = program(words[0]) != program(failed[0]) and program(words[0]) in mentioned(cause.line)
+        return is_asked_for or (wraps and shares_operand and words[0] == "git" and programs.is_utility(failed))
+    if cause.kind == "ignored" or "--help" in words or words[-1] == "run" or only_looks(words) > only_looks(failed):
+        return False
+    own = takewhile(lambda word: word != "--" or "--" in failed, words)
+    if is_same_task and cause.kind in ("flag", "task") and any(is_named(word, cause.name) for word in own):
+        return False
+    if is_same_task and _lacks_variable(cause):
+        # Without the variable, the same task can only have worked by leaving out what needs it.
+        return any("env" in word or cause.name in word for word in words)
+    if cause.kind in ("program", "task", "setup") or cause.name == failed[0]:
+        is_same_purpose = purpose(failed) is not None and purpose(words) == purpose(failed)
+        is_respelled = words[1:] == failed[1:] != () or head(words)[1:] == head(failed)[1:] != ()
+        return is_same_task or wraps or is_same_purpose or is_respelled or (shares_operand and cause.name in failed)
+    return is_same_task or wraps or (shares_operand and words[0] == failed[0] != "git")
+
+
+def _could_prepare(words: Words, failed: Words, cause: Cause) -> bool:
+    if cause.kind in ("refusal", "flag", "pattern", "ignored") or task(words) == task(failed) or only_looks(words):
+        return False
+    if programs.sets_up_shell(words) or programs.is_hazard(words):
+        return True
+    if _lacks_variable(cause):
+        return any(".env" in word for word in words)
+    if programs.is_plumbing(words):
+        return words[0] in (failed[0], "mkdir", "chmod", "cp") and task(words) not in ("git add", "git commit")
+    return not programs.runs_own_code(words) and purpose(words) not in ("test", "lint", "format", "typecheck", "check")
+
+
+def _lacks_variable(cause: Cause) -> bool:
+    return cause.kind == "setup" and cause.name.isupper() and "_" in cause.name

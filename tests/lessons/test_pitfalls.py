@@ -1,0 +1,202 @@
+"""What becomes a pitfall, how it is worded, and what never does."""
+
+import pytest
+
+from tests.lessons.shell_history import Ran, fails, pitfalls, refused, texts
+
+NO_PYTHON = "zsh:1: command not found: python"
+NO_MANIFEST = "error: could not find `Cargo.toml` in `/code/kiln` or any parent directory"
+DENIED = "Hook PreToolUse:Bash denied this tool"
+
+
+def twice(session):
+    """A session, and another that differs wherever the first says `{n}`."""
+    return session(1), session(2)
+
+
+LEARNED = {
+    "`python` fails with `command not found: python`. `python3` worked.": lambda n: [
+        fails(f"python tools/fire{n}.py", NO_PYTHON),
+        f"python3 tools/fire{n}.py",
+    ],
+    "`pytest` fails with `pytest: command not found`. `uv run pytest` worked.": lambda n: [
+        Ran(f"pytest tests/test_{n}.py 2>&1 | tail -20", "/bin/bash: line 1: pytest: command not found"),
+        "which pytest uv",
+        f"uv run pytest tests/test_{n}.py",
+    ],
+    "`pytest` can fail with `ModuleNotFoundError: No module named 'kiln'`. "
+    "Running `source .venv/bin/activate` first worked.": lambda n: [
+        fails(f"pytest tests/test_{n}.py", "collecting\nE   ModuleNotFoundError: No module named 'kiln'\n1 error"),
+        "source .venv/bin/activate && pytest",
+    ],
+    "`timeout` fails with `command not found: timeout`. It worked without that.": lambda n: [
+        fails(f"timeout {n}0 swift test", "(eval):1: command not found: timeout"),
+        "swift test",
+    ],
+    "`cargo test --nocapture` fails with `error: unexpected argument '--nocapture' found`. "
+    "`cargo test -- --nocapture` worked.": lambda n: [
+        fails(
+            f"cargo test cone_{n} --nocapture", "error: unexpected argument '--nocapture' found\n\nUsage: cargo test"
+        ),
+        f"cargo test cone_{n} -- --nocapture",
+    ],
+    "`cargo test` fails with `error: unexpected argument … found`. It worked with fewer arguments.": lambda n: [
+        fails(f"cargo test a{n} b{n}", f"error: unexpected argument 'b{n}' found\n\nUsage: cargo test"),
+        f"cargo test a{n}",
+    ],
+    "`make lint` fails with `make: *** No rule to make target 'lint'`. `golangci-lint run ./...` worked.": lambda n: [
+        fails("make lint", "make: *** No rule to make target 'lint'.  Stop."),
+        "golangci-lint run ./...",
+    ],
+    "From the repository's root, `cargo build` fails with `error: could not find 'Cargo.toml' in '…' or any parent "
+    "directory`. It worked from `core/`.": lambda n: [
+        fails("cargo build", NO_MANIFEST),
+        "cd core && cargo build",
+        fails("cargo doc", NO_MANIFEST),
+        "cd core && cargo doc",
+    ],
+    "The shell keeps its working directory, so after `cd api`, `git add api/kiln1.rb` fails with "
+    "`fatal: pathspec … did not match any files`. It worked from the repository's root.": lambda n: [
+        "cd api && bundle exec rake",
+        fails(f"git add api/kiln{n}.rb", f"fatal: pathspec 'api/kiln{n}.rb' did not match any files", folder="api"),
+        Ran(f"cd /code/kiln && git add api/kiln{n}.rb", folder="api"),
+    ],
+    "The shell is zsh: an unquoted glob that matches no file fails the command with `no matches found: …`. "
+    "Quoting it worked.": lambda n: [
+        fails(f"grep -r cone{n} --include=*.java .", "(eval):1: no matches found: --include=*.java"),
+        f"grep -r cone{n} --include='*.java' .",
+    ],
+    "The shell, zsh, takes brackets, as in `[id]`, for a glob, so `git add` on an unquoted path fails with "
+    "`no matches found: …`. Quoting it worked.": lambda n: [
+        fails(f"git add app/[id]/p{n}.tsx", f"zsh: no matches found: app/[id]/p{n}.tsx"),
+        f'git add "app/[id]/p{n}.tsx"',
+    ],
+    "`git checkout main` fails with `error: pathspec 'main' did not match any file(s) known to git`. "
+    "`git checkout trunk` worked.": lambda n: [
+        fails("git checkout main", "error: pathspec 'main' did not match any file(s) known to git"),
+        "git checkout trunk",
+    ],
+    "`./gradlew test` fails with `Error: requires Java 21 to run`. "
+    "`JAVA_HOME=$JDK21 ./gradlew test` worked.": lambda n: [
+        fails("./gradlew test", "Error: requires Java 21 to run. You are using Java 17."),
+        "JAVA_HOME=$JDK21 ./gradlew test",
+    ],
+    "`bin/rails test` can fail with `PG::ConnectionError: connection refused`. "
+    "Running `docker compose up -d db` first worked.": lambda n: [
+        fails("bin/rails test", "PG::ConnectionError: connection refused"),
+        "docker compose up -d db",
+        "bin/rails test",
+    ],
+    "`npm test` fails with `Command timed out`. `npm test -- --run` worked.": lambda n: [
+        fails("npm test", "Command timed out after 2m 0s\nWaiting for file changes"),
+        "npm test -- --run",
+    ],
+    "`grep` is refused with `grep is slow here, so use rg`. `rg` worked.": lambda n: [
+        refused(f"ls && grep -r a{n}", "PreToolUse:Bash hook error: [check.sh]: grep is slow here, so use rg"),
+        f"rg a{n}",
+    ],
+    "`git commit -m …` fails with `subject must not be sentence-case [subject-case]`.": lambda n: [
+        fails(
+            f'git commit -m "Fix {n}"',
+            "✖   subject must not be sentence-case [subject-case]\nhusky - commit-msg script failed (code 1)",
+        ),
+    ],
+    "`dotnet-ef` fails with `dotnet-ef : The term 'dotnet-ef' is not recognized as the name of a cmdlet`. "
+    "`dotnet ef` worked.": lambda n: [
+        fails(
+            f"dotnet-ef migrations add M{n}",
+            "dotnet-ef : The term 'dotnet-ef' is not recognized as the name of a cmdlet",
+        ),
+        f"dotnet ef migrations add M{n}",
+    ],
+}
+
+
+@pytest.mark.parametrize(("card", "session"), LEARNED.items(), ids=range(len(LEARNED)))
+def test_a_failure_in_two_sessions_gives_one_card_and_in_one_session_none(card, session):
+    assert texts(pitfalls(*twice(session))) == [card]
+    assert not pitfalls([*session(1), *session(2)])
+
+
+@pytest.mark.parametrize(
+    "session",
+    [
+        [fails("go test ./...", "--- FAIL: TestCone (0.01s)\nFAIL"), "go test ./kiln"],
+        [fails("go build ./...", 'kiln.go:3:2: "os" imported and not used'), "go build ./..."],
+        [fails("cargo build", "error[E0308]: mismatched types\n --> src/a.rs:1:1"), "cargo build"],
+        [fails("ruff check .", "kiln.py:1:1: F401 unused import"), "ruff check . --fix"],
+        [fails("npm run format:check", "error: not formatted"), "npm run format", "npm run format:check"],
+        [fails("git push", "error: RPC failed; HTTP 502"), "git push origin HEAD"],
+        [fails("git pull", "error: cannot pull: You have unstaged changes."), "git stash", "git pull"],
+        [fails("ls docs", "ls: docs: No such file or directory")],
+        [fails("python3 -c 'print(d[1])'", "KeyError: 1"), "python3 -c 'print(d)'"],
+        [Ran("cat build.log | tail", "zsh: command not found: cone\nerror: unknown flag: --hot")],
+        [fails("kiln fire --help", "usage: kiln fire [--cone N]")],
+    ],
+    ids=lambda session: session[0].command,
+)
+def test_work_networks_states_and_looking_round_are_no_pitfalls(session):
+    assert texts(pitfalls(session, session, session)) == []
+
+
+@pytest.mark.parametrize(
+    ("failure", "afterwards"),
+    [
+        (fails("git add plans/a", "The following paths are ignored by git:\nplans"), ["git add -f plans/a"]),
+        (fails("git commit", "error: you must sign off"), ["git commit --no-verify"]),
+        (fails("pip install rich", "error: externally-managed"), ["pip install rich --break-system-packages"]),
+        (fails("npm test", "sh: 1: jest: not found"), ["rm -rf node_modules", "npm install", "npm test"]),
+        (refused("git merge main", DENIED), ["git -C . merge main"]),
+        (refused("rm a.md", DENIED), ["mv a.md /tmp"]),
+        (fails("python a.py", NO_PYTHON), [fails("python3 a.py", "Traceback")]),
+        (fails("python a.py", NO_PYTHON), ["python3 a.py &", "python3 a.py || true"]),
+    ],
+)
+def test_a_hazard_a_way_round_a_hook_or_what_was_not_seen_to_work_is_no_advice(failure, afterwards):
+    (lesson,) = pitfalls([failure, *afterwards], [failure, *afterwards])
+    assert "worked" not in lesson.text
+    assert not any(sighting.is_fix for sighting in lesson.sightings)
+
+
+def test_what_one_step_cures_is_one_card():
+    missing = ["sh: 1: tsc: not found", "Error: Cannot find module 'zod'", "sh: 1: tsc: not found"]
+    sessions = [[fails("npm run build", error), "npm ci", "npm run build"] for error in missing]
+    (lesson,) = pitfalls(*sessions)
+    assert lesson.text == "`npm run build` can fail with `tsc: not found`. Running `npm ci` first worked."
+    assert "3 sessions" in lesson.reasoning
+
+
+def test_a_flag_that_every_success_has_is_the_fix():
+    failure = [fails("aws s3 ls", "Error: you must give a region")]
+    success = ["aws s3 ls --profile kiln"]
+    (lesson,) = pitfalls(success, failure, success, failure)
+    assert lesson.text.endswith("`aws s3 ls --profile kiln` worked.")
+
+
+def test_what_has_been_mended_or_mostly_works_is_not_offered():
+    missing = [fails("just test", "zsh: command not found: just")]
+    assert pitfalls(missing, missing)
+    assert not pitfalls(missing, missing, ["just test"])
+    assert not pitfalls(missing, [*missing, "brew install just", "just test"])
+    hook = [refused("gh pr create", DENIED)]
+    assert not pitfalls(hook, *[["gh pr create"]] * 12, hook)
+
+
+def test_the_machine_and_what_several_workspaces_share_are_the_users():
+    def scopes(failure, *workspaces):
+        return sorted(lesson.scope for lesson in pitfalls(*[[failure]] * 4, workspaces=workspaces))
+
+    assert scopes(fails("python a.py", NO_PYTHON), "kiln") == ["user"]
+    assert scopes(fails("sed -z p", "sed: illegal option -- z"), "kiln") == ["user"]
+    assert scopes(refused("gh pr merge", DENIED), "kiln") == ["workspace:kiln"]
+    assert scopes(refused("gh pr merge", DENIED), "kiln", "loom") == ["user"]
+    no_script = fails("npm run lint", 'npm error Missing script: "lint"')
+    assert scopes(no_script, "kiln", "loom") == ["workspace:kiln", "workspace:loom"]
+
+
+def test_more_evidence_keeps_the_key_and_the_first_quote_and_raises_the_confidence():
+    plain = [fails("python a.py", NO_PYTHON)]
+    (early,) = pitfalls(plain, plain)
+    (late,) = pitfalls(plain, plain, [*plain, "python3 a.py"], plain, workspaces=("kiln", "loom"))
+    assert (late.key, late.sightings[0]) == (early.key, early.sightings[0])
+    assert late.text != early.text and late.confidence > early.confidence

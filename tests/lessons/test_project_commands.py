@@ -1,0 +1,72 @@
+"""How a project is tested, checked and built, from what keeps working in it."""
+
+from tests.lessons.shell_history import Ran, commands, fails, texts
+
+ROOT = "from the repository's root"
+
+
+def test_a_few_cards_say_how_the_project_is_driven():
+    def session(n):
+        return [
+            "git status && ls",
+            "cargo fmt --all && cargo clippy -- -D warnings 2>&1 | tail",
+            f"cargo test cone_{n}",
+            "cargo test --workspace",
+            "cd web && npm test",
+            "cargo build --release",
+            "just seed",
+            "gh pr create --fill",
+        ]
+
+    assert texts(commands(*map(session, range(4)))) == [
+        f"Run the tests with `cargo test --workspace`, {ROOT}.",
+        f"Format with `cargo fmt --all` and lint with `cargo clippy -- -D warnings`, {ROOT}.",
+        f"Build with `cargo build --release`, {ROOT}.",
+        f"Sessions here often run `just seed`, {ROOT}.",
+        "Run other tests with `npm test`, from `web/`.",
+    ]
+
+
+def test_what_was_particular_to_one_run_is_left_out_and_the_setup_is_kept():
+    sessions = [[f"source .venv/bin/activate && CI=1 pytest -q tests/test_{n}.py"] for n in range(3)]
+    assert texts(commands(*sessions)) == [
+        f"Run the tests with `source .venv/bin/activate && CI=1 pytest -q …`, {ROOT}."
+    ]
+
+
+def test_the_folder_is_the_same_in_every_checkout_and_wherever_a_session_began():
+    sessions = [["ls", f"cd /code/copy{n}/api && mix test"] for n in range(3)]
+    assert texts(commands(*sessions, root="/code/copy{number}")) == ["Run the tests with `mix test`, from `api/`."]
+    begun_inside = [[Ran("mix test", folder="api")], [Ran("mix test", folder=".worktrees/a/api")]]
+    assert texts(commands(["cd api && mix test"], *begun_inside)) == ["Run the tests with `mix test`, from `api/`."]
+
+
+def test_what_is_rare_failing_hazardous_or_run_elsewhere_gives_no_card():
+    assert not commands(["make test"] * 9, ["make test"])
+    for command in (
+        fails("make test", "error: no"),
+        Ran("make test | tail", "make: *** [test] Error 1"),
+        "mvn package -DskipTests",
+        "cd /tmp/other && make test",
+        "python3 -c 'print(1)'",
+        "npm view kiln version",
+    ):
+        assert not commands(*[[command]] * 5), command
+
+
+def test_a_command_that_has_fallen_out_of_use_gives_no_card():
+    assert texts(commands(*[["npm test"]] * 20, *[["pnpm test"]] * 5)) == [f"Run the tests with `pnpm test`, {ROOT}."]
+    assert texts(commands(*[["make", "make lint"]] * 10, *[["make"]] * 12)) == [f"Build with `make`, {ROOT}."]
+
+
+def test_a_pause_is_not_the_end():
+    now_and_then = [["make", "make lint"] if number % 8 == 0 else ["make"] for number in range(34)]
+    assert len(commands(*now_and_then, *[["make"]] * 9)) == 2
+
+
+def test_each_workspace_has_its_own_cards_and_more_sessions_keep_their_keys():
+    early = commands(*[["swift test"]] * 6, workspaces=("kiln", "loom"))
+    late = commands(*[["swift test"]] * 12, workspaces=("kiln", "loom"))
+    assert [lesson.scope for lesson in early] == ["workspace:kiln", "workspace:loom"]
+    assert [(lesson.key, lesson.sightings[0]) for lesson in late] == [(each.key, each.sightings[0]) for each in early]
+    assert late[0].confidence > early[0].confidence
