@@ -45,9 +45,13 @@ def claims_changed(db: Session) -> None:
 
 def source_removed(db: Session) -> None:
     """Its events and commands stay, but no claim or lesson rests on them any longer."""
-    _mark(db, "lessons/habit")
-    _mark(db, "lessons/pitfall")
-    _mark(db, "lessons/command")
+    _mark_lessons(db)
+
+
+def workspaces_changed(db: Session) -> None:
+    """Sessions now belong to another workspace, and lessons are counted by workspace."""
+    _mark_lessons(db)
+    claims_changed(db)
 
 
 def decisions_changed(db: Session) -> None:
@@ -136,6 +140,10 @@ def _on(asset: str, days: Iterable[date | None]) -> dict[str, str]:
 def _mark(db: Session, asset: str, days: Iterable[date | None] = (None,)) -> None:
     """An unpartitioned asset has no days."""
     _insert(db, ((asset, day) for day in set(days)))
+
+
+def _mark_lessons(db: Session) -> None:
+    _insert(db, ((f"lessons/{kind}", None) for kind in ("habit", "pitfall", "command")))
 
 
 def _mark_history(db: Session, asset: str) -> None:

@@ -159,7 +159,7 @@ def merge_workspaces(db: Session, name: str, into: str) -> None:
     db.execute(
         "update workspaces set merged_into = $into where coalesce(merged_into, name) = $name", into=into, name=name
     )
-    dirty.claims_changed(db)
+    dirty.workspaces_changed(db)
 
 
 def dissolve_workspace(db: Session, key: str) -> None:
@@ -171,7 +171,7 @@ def dissolve_workspace(db: Session, key: str) -> None:
     name = db.value("select name from workspaces where key = $key", key=key)
     if list(workspace_names(db).values()).count(name) == 1:
         db.execute("update workspaces set merged_into = $none where key = $key", key=key, none=_NO_WORKSPACE)
-    dirty.claims_changed(db)
+    dirty.workspaces_changed(db)
 
 
 def workspace_offers(db: Session) -> list[WorkspaceOffer]:
