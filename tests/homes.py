@@ -66,11 +66,14 @@ class ScratchHome:
         """What a sync's Dagster run does, with no run round it, and by default no index. Returns the reports."""
         from memory_assets.defs.graph import asset_graph
 
-        notice_changes(self.store)
-        notice_files(self.store)
-        reports = {}
-        for ran in catch_up(asset_graph(self.store), Work(self.store), Limits(until, () if index or until else INDEX)):
-            reports.setdefault(ran.stage.name, []).append(ran.report)
+        with self.store.staying():
+            notice_changes(self.store)
+            notice_files(self.store)
+            reports = {}
+            for ran in catch_up(
+                asset_graph(self.store), Work(self.store), Limits(until, () if index or until else INDEX)
+            ):
+                reports.setdefault(ran.stage.name, []).append(ran.report)
         return reports
 
     def cli(self, *arguments):

@@ -36,7 +36,8 @@ def sync(store: Store, first: date | None, last: date | None, until: str | None)
     if first and last and first > last:
         raise InvalidInputError(f"The first day, {first}, is after the last, {last}.", "Swap them.")
     limits = Limits([until] if until else (), (), first or date.min, last or date.max)
-    return _summarise(store, _notice_and_run(store, limits))
+    with store.staying():
+        return _summarise(store, _notice_and_run(store, limits))
 
 
 def estimate(store: Store, first: date | None, last: date | None) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def estimate(store: Store, first: date | None, last: date | None) -> dict[str, A
 def rebuild(store: Store) -> SyncSummary:
     from memory_assets.sync.changes import notice_changes
 
-    with store.lock("sync"):
+    with store.lock("sync"), store.staying():
         notice_changes(store)  # A hand edit must reach the queue before its file is written anew.
         with store.write() as db:
             for table in schema.cache_tables(db):

@@ -1,5 +1,7 @@
 """The `memory` command: parse, call the facade, print."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +11,8 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:
+        _spare_the_collector()
     try:
         from memory_assets.cli.app import run  # Here, so that Ctrl-C is quiet while the commands load too.
 
@@ -17,6 +21,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if _comes_from_ctrl_c(error):
             raise SystemExit(INTERRUPTED) from None
         raise
+
+
+def _spare_the_collector() -> None:
+    """Imports make a million objects that all live to the end. Searching them for cycles took a fifth of a command."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _comes_from_ctrl_c(error: BaseException | None) -> bool:

@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from uuid import uuid4
 
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
@@ -48,7 +49,22 @@ def report_history(store: Store) -> None:
 def _execute(store: Store, job: dg.JobDefinition, ops: dict[str, SyncConfig]) -> dg.ExecuteInProcessResult:
     with open_instance(store) as instance:
         try:
-            config = dg.RunConfig(ops, loggers=_QUIET)
-            return job.execute_in_process(config, instance, resources={"duckdb": StoreResource.of(store)})
+            config, run_id = dg.RunConfig(ops, loggers=_QUIET), str(uuid4())
+            with _kept_open(instance, run_id):
+                resources = {"duckdb": StoreResource.of(store)}
+                return job.execute_in_process(config, instance, resources=resources, run_id=run_id)
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
+
+
+@contextmanager
+def _kept_open(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Dagster connects anew for each event, and the last connection to close folds SQLite's log into the file.
+
+    An idle connection to each of the run's files spares it that, and nearly half the time of an event.
+    """
+    with ExitStack() as stack:
+        if path_of := getattr(instance.event_log_storage, "path_for_shard", None):
+            for shard in ("index", run_id):
+                stack.enter_context(closing(sqlite3.connect(path_of(shard)))).execute("pragma journal_mode = wal")
+        yield

@@ -25,11 +25,12 @@ def publish_files(store: Store, scopes: Sequence[str] | None = None) -> Report:
 
 def deliver_files(store: Store) -> None:
     """Check the gate and write the files. What fails the check is left out of them, so a withdrawal never waits."""
-    with store.write() as db:
-        run_checks(db, "approved_memories")
-        failure = failure_among(db, ["approved_memories"])
-    folder.flag_new_memories(store.home)
-    publish_files(store)
+    with store.staying():
+        with store.write() as db:
+            run_checks(db, "approved_memories")
+            failure = failure_among(db, ["approved_memories"])
+        folder.flag_new_memories(store.home)
+        publish_files(store)
     if failure:
         raise failure
 

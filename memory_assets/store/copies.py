@@ -6,7 +6,8 @@ from pathlib import Path
 import duckdb
 
 from memory_assets.errors import StoreError
-from memory_assets.store.database import Store, attach, connect
+from memory_assets.store.attachments import attach, connect
+from memory_assets.store.database import Store
 
 
 def copy_database(store: Store, target: Path) -> None:

@@ -7,30 +7,25 @@ model during one.
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo
 
-import duckdb
-
 from memory_assets.config import Home, Settings
-from memory_assets.errors import StoreError, is_interrupted_query
+from memory_assets.errors import StoreError
 from memory_assets.store import schema
-from memory_assets.store.locks import file_lock, read_write_lock
+from memory_assets.store.attachments import Link, Stay, database_lock
+from memory_assets.store.locks import file_lock
 from memory_assets.store.session import Session
-
-STORAGE_VERSION = "v1.4.0"
-LOCK_TIMEOUT_SECONDS = 300
-ROW_GROUP_SIZE = 16_384
-"""DuckDB compresses a row group in memory, and its usual 122,880 rows of long messages take hundreds of megabytes."""
 
 
 class _ThreadState(threading.local):
-    def __init__(self) -> None:
-        self.connection: duckdb.DuckDBPyConnection | None = None
+    def __init__(self, home: Home) -> None:
+        self.link = Link(home)
+        self.stay: Stay | None = None
         self.session: Session | None = None
         self.locks: set[str] = set()
 
@@ -44,7 +39,7 @@ class Store:
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        self._thread = _STATES.setdefault(home.path, _ThreadState())
+        self._thread = _STATES.setdefault(home.path, _ThreadState(home))
         try:
             home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             home.locks.mkdir(exist_ok=True)
@@ -81,6 +76,20 @@ class Store:
     def write(self) -> AbstractContextManager[Session]:
         """One transaction, on disk when the block ends and undone if it raises."""
         return self._visit(writable=True)
+
+    @contextmanager
+    def staying(self) -> Iterator[None]:
+        """Surround many visits in a row by this thread, to make them cheaper. Others are let in between them."""
+        state = self._thread
+        if state.stay or state.session:
+            yield
+            return
+        state.stay = stay = Stay(self.home, state.link)
+        try:
+            yield
+        finally:
+            state.stay = None
+            stay.end()
 
     @contextmanager
     def lock(self, name: str, timeout: float | None = None, *, shared: bool = False) -> Iterator[None]:
@@ -127,74 +136,26 @@ class Store:
                 zone = ZoneInfo(get_localzone_name() or "UTC").key
             except (LookupError, ValueError):
                 zone = "UTC"
-            with self._attached(draft, writable=True) as db:
+            with self._thread.link.visit(draft, writable=True) as db:
                 schema.upgrade(db, self.home)
                 db.set_meta("time_zone", zone)
             draft.rename(self.home.database)
 
     @contextmanager
     def _visit(self, *, writable: bool) -> Iterator[Session]:
-        if session := self._thread.session:
-            if writable and not session.writable:
+        state = self._thread
+        if state.session:
+            if writable and not state.session.writable:
                 raise RuntimeError("A write inside a read would wait for itself.")
-            yield session
+            yield state.session
             return
-        with (
-            self.file_access(shared=not writable),
-            self._attached(self.home.database, writable=writable) as db,
-        ):
-            self._thread.session = db
+        with ExitStack() as stack:
+            if state.stay:
+                state.session = stack.enter_context(state.stay.visit(writable=writable))
+            else:
+                stack.enter_context(self.file_access(shared=not writable))
+                state.session = stack.enter_context(state.link.visit(self.home.database, writable=writable))
             try:
-                yield db
+                yield state.session
             finally:
-                self._thread.session = None
-
-    @contextmanager
-    def _attached(self, file: Path, *, writable: bool) -> Iterator[Session]:
-        connection = self._thread.connection or connect(self.home)
-        # Until the file is cleanly detached, the connection must not be used again.
-        self._thread.connection = None
-        try:
-            connection.execute(f"{attach(file, 'home', writable=writable)}; use home; begin")
-            yield Session(connection, writable=writable)
-            connection.execute("commit; use memory; detach home")
-            self._thread.connection = connection
-        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
-            raise StoreError(
-                f"The database {file} could not be {'written' if writable else 'read'}: {error}",
-                "Check that the disk has room and that no other program has the file open."
-                " If it is damaged, `memory restore --replace` brings back a backup.",
-            ) from error
-        except RuntimeError as error:
-            if is_interrupted_query(error):
-                raise KeyboardInterrupt from None
-            raise
-        finally:
-            if self._thread.connection is None:
-                with suppress(duckdb.Error):
-                    connection.close()
-
-
-def database_lock(home: Home, *, shared: bool) -> AbstractContextManager[None]:
-    return read_write_lock(home.locks / "database.lock", shared=shared, timeout=LOCK_TIMEOUT_SECONDS)
-
-
-def connect(home: Home) -> duckdb.DuckDBPyConnection:
-    """An in-memory connection that downloads nothing and spills only into the home."""
-    connection = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "storage_compatibility_version": STORAGE_VERSION,
-            "temp_directory": str(home.cache / "spill"),
-            "memory_limit": "700MB",
-        }
-    )
-    home.cache.mkdir(exist_ok=True)
-    connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-    return connection
-
-
-def attach(file: Path, name: str, *, writable: bool) -> str:
-    """The ATTACH statement for a file. It takes no parameters, so the path is quoted here."""
-    literal = str(file).replace("'", "''")
-    return f"attach '{literal}' as {name} ({f'row_group_size {ROW_GROUP_SIZE}' if writable else 'read_only'})"
+                state.session = None

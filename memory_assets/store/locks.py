@@ -43,6 +43,11 @@ def read_write_lock(path: Path, *, shared: bool, timeout: float | None = None) -
         yield
 
 
+def is_awaited(path: Path) -> bool:
+    """For the holder of a read-write lock: whether anyone stands at its gate."""
+    return is_held(path.with_suffix(".gate"))
+
+
 def is_held(path: Path) -> bool:
     """Whether some live process holds this lock."""
     try:

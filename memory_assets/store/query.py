@@ -3,7 +3,8 @@
 import duckdb
 
 from memory_assets.errors import InvalidInputError
-from memory_assets.store.database import Store, attach, connect
+from memory_assets.store.attachments import attach, connect
+from memory_assets.store.database import Store
 from memory_assets.store.session import Row, Session
 
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)

@@ -25,7 +25,7 @@ class Ran:
 def run_stage(graph: Graph, stage: Stage, work: Work) -> Ran:
     store = work.store
     asked: list[date | None] = [*work.days] if stage.daily else [None]
-    with store.running(stage.name):
+    with store.running(stage.name), store.staying():
         with store.read() as db:
             up_to = dirty.latest(db)
             if failure := failure_among(db, graph.needed_for(stage.name) - {stage.name}):

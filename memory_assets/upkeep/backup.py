@@ -12,8 +12,8 @@ from memory_assets.config import Home, absolute
 from memory_assets.errors import ConflictError, InvalidInputError, StoreError
 from memory_assets.review.posted_events import SOURCE_ID as POSTED
 from memory_assets.store import Row, Store, dirty
+from memory_assets.store.attachments import database_lock
 from memory_assets.store.copies import copy_database, swap_in
-from memory_assets.store.database import database_lock
 from memory_assets.store.files import replacing
 from memory_assets.store.locks import file_lock
 

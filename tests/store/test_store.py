@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -116,3 +117,23 @@ def test_ctrl_c_during_a_query_is_a_keyboard_interrupt_and_undoes_the_write(home
     with pytest.raises(KeyboardInterrupt):
         interrupted_write()
     assert home.column("select value from meta where key = 'half'") == []
+
+
+def test_a_stay_lets_others_in_between_its_visits_and_undoes_only_the_one_that_fails(home):
+    def write(key):
+        with home.store.write() as db:
+            db.set_meta(key, "kept")
+
+    with home.store.staying():
+        write("before")
+        with pytest.raises(ZeroDivisionError), home.store.write() as db:
+            db.set_meta("failed", "kept")
+            raise ZeroDivisionError
+        write("after")
+        with ThreadPoolExecutor(1) as other:
+            other.submit(write, "other").result()
+        assert home.memory.sql("select key from meta where value = 'kept' order by key") == [
+            {"key": key} for key in ("after", "before", "other")
+        ]
+        with pytest.raises(StoreError), home.store.read() as db:
+            db.set_meta("read", "kept")
