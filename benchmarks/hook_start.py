@@ -1,14 +1,15 @@
-"""How long the session-start hook takes, against a bare start of the same Python.
+"""How long each hook takes, against a bare start of the same Python.
 
-    python benchmarks/hook_start.py [--runs N]
+    python benchmarks/hook_start.py [--runs N] [--memories N]
 
-The hook prints a full workspace file and an agent's file for a folder inside a git repository. The two commands take
-turns, each through a shell as Claude Code starts them, and their medians are compared. The target is 3 times.
+The session's folder lies in a git repository, and each hook has something to say. The commands take turns, each through
+a shell as the agents start them, and their medians are compared. The target is 4 times.
 """
 
 import argparse
 import json
 import os
+import random
 import shlex
 import subprocess
 import sys
@@ -22,52 +23,60 @@ from memory_assets.config import Home
 from memory_assets.publish.delivery import publish_files
 from memory_assets.store import Store
 
-MEMORIES = 40
+PITFALL = "`kilnctl fire --dry` fails with `unknown flag: --dry`. `kilnctl fire --plan` worked."
+REQUESTS = {
+    "SessionStart": {},
+    "UserPromptSubmit": {
+        "prompt": "Thanks, the header looks right. Now deploy the service once its contract tests pass."
+    },
+    "PostToolUseFailure": {"tool_input": {"command": "kilnctl fire --dry"}, "error": "unknown flag: --dry\n" * 200},
+}
 
 
-def installed_hook(root: Path) -> str:
-    """Fill a home, connect Claude Code in a scratch folder, and return the command that it would run."""
+def installed_hooks(root: Path, memories: int) -> dict[str, str]:
+    """Fill a home, connect Claude Code in a scratch folder, and return the commands that it would run."""
     os.environ["CLAUDE_CONFIG_DIR"] = str(root / "claude")
     memory = Memory(root / "home", publish=False)
-    for number in range(MEMORIES):
-        text = f"Service {number} is deployed from its own branch, and only after its contract tests have passed."
+    for _ in range(memories):
+        name = "".join(random.choices("bcdfghklmnprt", k=8))
+        text = f"The service {name} is deployed from its own branch, and only after its contract tests have passed."
         memory.remember(text, scope="workspace:kiln", type="workspace_convention")
+    memory.remember(PITFALL)
     memory.remember("Ask before rewriting history.", scope="agent:claude-code")
     publish_files(Store(Home(memory.home)))
     memory.connect("claude-code")
-    settings = json.loads((root / "claude" / "settings.json").read_text())
-    return str(settings["hooks"]["SessionStart"][0]["hooks"][0]["command"])
+    hooks = json.loads((root / "claude" / "settings.json").read_text())["hooks"]
+    return {event: hooks[event][0]["hooks"][0]["command"] for event in REQUESTS}
 
 
-def timed(command: str, request: str) -> tuple[float, str]:
+def milliseconds(command: str, request: dict[str, object] | None = None) -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, shell=True, input=request, capture_output=True, text=True, check=True)
-    return (time.perf_counter() - start) * 1000, done.stdout
+    done = subprocess.run(command, shell=True, input=json.dumps(request), capture_output=True, text=True, check=True)
+    if request and "<!-- memory:" not in done.stdout:
+        raise SystemExit(f"This hook said nothing: {command}")
+    return (time.perf_counter() - start) * 1000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=60)
-    runs = parser.parse_args().runs
+    parser.add_argument("--memories", type=int, default=200)
+    options = parser.parse_args()
+    random.seed(0)
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(scratch) / "kiln"
         (project / ".git").mkdir(parents=True)
         (project / ".git" / "config").write_text('[remote "origin"]\n\turl = git@example.org:ines/kiln.git\n')
-        hook, request = installed_hook(Path(scratch)), json.dumps({"cwd": str(project / "src")})
-        printed = timed(hook, request)[1]
-        if "Service" not in printed:
-            raise SystemExit("The hook did not print the workspace's memory.")
-        python = shlex.quote(sys.executable)
-        commands = {
-            "hook": hook,
-            "python -c pass": f"{python} -c pass",
-            "python -I -S -c pass": f"{python} -I -S -c pass",
-        }
-        rounds = [{name: timed(command, request)[0] for name, command in commands.items()} for _ in range(runs)]
-    medians = {name: median(times[name] for times in rounds) for name in commands}
-    print(f"hook: {medians['hook']:.0f} ms for {len(printed):,} characters, median of {runs}")
-    for name in list(commands)[1:]:
-        print(f"{name}: {medians[name]:.0f} ms; the hook takes {medians['hook'] / medians[name]:.1f} times that")
+        hooks, session = installed_hooks(Path(scratch), options.memories), {"cwd": str(project), "session_id": "s"}
+        rounds = [
+            [milliseconds(f"{shlex.quote(sys.executable)} -c pass")]
+            + [milliseconds(hooks[event], session | request) for event, request in REQUESTS.items()]
+            for _ in range(options.runs)
+        ]
+    bare, *medians = map(median, zip(*rounds, strict=True))
+    print(f"python -c pass: {bare:.0f} ms, median of {options.runs}")
+    for event, taken in zip(REQUESTS, medians, strict=True):
+        print(f"{event}: {taken:.0f} ms, {taken / bare:.1f} times that")
 
 
 if __name__ == "__main__":

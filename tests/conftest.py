@@ -18,7 +18,7 @@ def fake_user_folder(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("XDG_", "OPENAI_", "ANTHROPIC_", "MEM0_", "LETTA_", "DAGSTER_")):
                 patch.delenv(name)
-        for name in ("MEMORY_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        for name in ("MEMORY_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
             patch.delenv(name, raising=False)
         yield
 

@@ -420,12 +420,15 @@ class Memory:
 
     # Agents and bridges
 
-    def connect(self, agent: str, *, project: str | Path | None = None, preview: bool = False) -> list[FileChange]:
-        """Give `claude-code`, `codex` or `cursor` the memory, and return what that changes.
+    def connect(
+        self, agent: str, *, project: str | Path | None = None, preview: bool = False, allow_tools: bool | None = None
+    ) -> list[FileChange]:
+        """Give `claude-code`, `codex`, `cursor`, `gemini` or `opencode` the memory, and return what that changes.
 
         With a `project`, write that workspace's memory into the folder instead. With `preview`, change nothing.
+        `allow_tools` says whether Claude Code may call the read-only tools without asking; None leaves that as it is.
         """
-        return connections.connect(self._store, agent, _folder(project), preview=preview)
+        return connections.connect(self._store, agent, _folder(project), preview=preview, allow_tools=allow_tools)
 
     def disconnect(self, agent: str, *, project: str | Path | None = None, preview: bool = False) -> list[FileChange]:
         """Reverse `connect`, keeping whatever else has changed in the agent's files."""

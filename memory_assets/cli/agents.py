@@ -1,7 +1,6 @@
 """`connect`, `disconnect` and `mcp`."""
 
 import gc
-import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -11,15 +10,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memory_assets.cli.context import open_memory, wants_json
-from memory_assets.cli.output import plural, print_json, say, short_path, table
+from memory_assets.cli.output import plural, print_json, say, short_path, table, warn
 from memory_assets.errors import InvalidInputError
 
 if TYPE_CHECKING:
+    from memory_assets.api import Memory
     from memory_assets.publish.agents.changes import FileChange
+    from memory_assets.publish.agents.connections import Connection
 
 commands = typer.Typer()
 PANEL = "Agents"
 LINES_SHOWN = 14
+AGENTS = "claude-code, codex, cursor, gemini or opencode"
 
 Project = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Only a rule file in this project, with its workspace's memory.")
@@ -31,36 +33,48 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would ch
 @commands.command(rich_help_panel=PANEL)
 def connect(
     context: typer.Context,
-    agent: Annotated[str | None, typer.Argument(help="claude-code, codex or cursor. Omit it to list them.")] = None,
+    agent: Annotated[str | None, typer.Argument(help=f"{AGENTS}. Omit it to list them.")] = None,
     project: Project = None,
     yes: Yes = False,
     dry_run: DryRun = False,
+    allow_tools: Annotated[
+        bool | None,
+        typer.Option("--allow-tools/--ask-for-tools", help="Whether Claude Code may read the memory without asking."),
+    ] = None,
 ) -> None:
-    """Give an agent the memory: a rule file, the MCP server and, for Claude Code, hooks."""
+    """Give an agent the memory: a rule file, the MCP server and, for Claude Code and Codex, hooks."""
     memory = open_memory(context)
     if agent:
-        undo = shlex.join(["memory", "disconnect", agent, *(["--project", str(project)] if project else [])])
-        done = f"Connected; {agent} loads it from its next session. `{undo}` reverses this."
-        _with_consent(context, partial(memory.connect, agent, project=project), yes, dry_run, done)
+        change = partial(memory.connect, agent, project=project, allow_tools=allow_tools)
+        is_changed = _with_consent(context, change, yes, dry_run)
+        if not (dry_run or wants_json(context)):
+            folder = project and project.expanduser().resolve()
+            (made,) = [known for known in memory.connections() if (known.agent, known.project) == (agent, folder)]
+            if is_changed:
+                say(f"Connected; {agent} loads it from its next session. `{made.command('disconnect')}` reverses this.")
+            _advise(made, memory)
+            if allow_tools is None and change(allow_tools=True, preview=True):
+                _offer_permissions(partial(change, allow_tools=True), may_ask=is_changed and not yes)
     elif wants_json(context):
         print_json(known.model_dump(include={"agent", "project"}) for known in memory.connections())
     elif connections := memory.connections():
         table(("agent", "project"), ((c.agent, c.project and short_path(str(c.project))) for c in connections))
     else:
-        say("No agent is connected. Try `memory connect claude-code`, `codex` or `cursor`.")
+        say(f"No agent is connected. `memory connect AGENT` takes {AGENTS}.")
 
 
 @commands.command(rich_help_panel=PANEL)
 def disconnect(
     context: typer.Context,
-    agent: Annotated[str, typer.Argument(help="claude-code, codex or cursor.")],
+    agent: Annotated[str, typer.Argument(help=f"{AGENTS}.")],
     project: Project = None,
     yes: Yes = False,
     dry_run: DryRun = False,
 ) -> None:
     """Take out what `connect` put in, and nothing else."""
     change = partial(open_memory(context).disconnect, agent, project=project)
-    _with_consent(context, change, yes, dry_run, "Disconnected.")
+    if _with_consent(context, change, yes, dry_run) and not wants_json(context):
+        say("Disconnected.")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -78,21 +92,38 @@ def mcp(
     build_server(partial(open_memory, context, publish=False), agent, Path.cwd()).run()
 
 
-def _with_consent(
-    context: typer.Context, change: Callable[..., list["FileChange"]], yes: bool, dry_run: bool, done: str
-) -> None:
+def _with_consent(context: typer.Context, change: Callable[..., list["FileChange"]], yes: bool, dry_run: bool) -> bool:
+    """Return whether any file was changed."""
     planned, as_json = change(preview=True), wants_json(context)
     if as_json:
         print_json(planned)
     else:
         _preview(planned)
     if dry_run:
-        return
+        return False
     if planned and not yes and (as_json or not _agrees(f"Change {plural(len({c.path for c in planned}), 'file')}?")):
         raise InvalidInputError("Nothing was changed.", "Answer y, or pass --yes.")
     change()
-    if planned and not as_json:
-        say(done)
+    return bool(planned)
+
+
+def _advise(connection: "Connection", memory: "Memory") -> None:
+    from memory_assets.publish.agents.obstacles import additions, obstacles
+
+    if found := obstacles(connection, memory.home):
+        warn(f"Warning: {' '.join(found)}")
+    else:
+        for addition in additions(connection, memory.home):
+            say(addition)
+
+
+def _offer_permissions(allow: Callable[[], object], *, may_ask: bool) -> None:
+    say("Claude Code may ask you before each `recall`. The tools that only read can be allowed in its settings.json.")
+    if may_ask and _agrees("Allow them?"):
+        allow()
+        say("Allowed. `propose_memory` still asks.")
+    else:
+        say("To allow them: `memory connect claude-code --allow-tools`.")
 
 
 def _preview(planned: list["FileChange"]) -> None:

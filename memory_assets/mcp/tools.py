@@ -40,7 +40,7 @@ class Tools:
         from memory_assets.mcp import answers
         from memory_assets.mcp.disclosure import masked_hits
         from memory_assets.mcp.recall import find
-        from memory_assets.publish.agents.hook import portable
+        from memory_assets.publish.agents.hooks.opening import portable
 
         scopes = [scope for scope in self._scopes(folder).values() if scope]
         if not query.strip():

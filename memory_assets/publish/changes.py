@@ -1,7 +1,8 @@
 """What has happened to the published files since they were written, noticed at the start of a sync."""
 
 from memory_assets.journal.stages import follow_rejections
-from memory_assets.publish.agents import connections, hook
+from memory_assets.publish.agents import connections
+from memory_assets.publish.agents.hooks.files import PREPARED
 from memory_assets.publish.hand_edits import capture_edits
 from memory_assets.store import Store, dirty
 
@@ -32,7 +33,5 @@ def refresh_files(store: Store) -> None:
             if "expired" in changed and expired:
                 dirty.decisions_changed(db)
     # A rule file that could not be written is tried again.
-    if recorded.get(connections.WAITING) or not all(
-        (store.home.path / name).exists() for name in (hook.INDEX, hook.APPROVED)
-    ):
+    if recorded.get(connections.WAITING) or not all((store.home.path / name).exists() for name in PREPARED):
         connections.refresh(store)

@@ -10,6 +10,8 @@ from memory_assets.facets.stage import analysis_types
 from memory_assets.ingest.changes import Change, list_files
 from memory_assets.ingest.scan import read_records
 from memory_assets.models import Event, Frozen, Problem
+from memory_assets.publish.agents.connections import Connection, list_connections
+from memory_assets.publish.agents.obstacles import additions, obstacles
 from memory_assets.search.engine import search
 from memory_assets.store import Store, registry
 from memory_assets.store.checks import failing_now
@@ -29,10 +31,12 @@ def diagnose(store: Store) -> Iterator[Finding]:
     with store.read() as db:
         sources = registry.sources(db)
         failed = failing_now(db)
+        connections = list_connections(db)
     broken = ", ".join(f"{name} ({count} rows)" for name, count in failed.items())
     detail = f"Checks fail: {broken}. Run `memory rebuild`." if failed else "Every memory has an approval and evidence."
     yield Finding(subject="database", ok=not failed, detail=detail)
     yield from (_try_source(store, source) for source in sources)
+    yield from (_try_agent(store, connection) for connection in connections)
     attempts = {"extraction": _try_extraction, "embedding model": _try_model, "search index": _try_index}
     for subject, attempt in attempts.items():
         try:
@@ -59,6 +63,14 @@ def _try_source(store: Store, source: Source) -> Finding:
                 problems.append(f"{path.name}: {record.cause} {record.remedy}")
     detail = f"Read {events:,} events from {len(tried):,} of its {len(files):,} files."
     return Finding(subject=subject, ok=bool(events) or not problems, detail=" ".join([detail, *problems[:3]]))
+
+
+def _try_agent(store: Store, connection: Connection) -> Finding:
+    subject = f"agent {connection.agent}" + (f" in {connection.project}" if connection.project else "")
+    if found := obstacles(connection, store.home.path):
+        return Finding(subject=subject, ok=False, detail=" ".join(found))
+    advice = additions(connection, store.home.path)
+    return Finding(subject=subject, ok=True, detail=" ".join(["It will load the memory.", *advice]))
 
 
 def _try_extraction(store: Store) -> str:

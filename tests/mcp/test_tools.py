@@ -51,6 +51,7 @@ def test_recall_finds_what_the_index_does_not_have_yet(home, agent):
     id_ = remember(home, "Glazes are tested on tiles.")
     remember(home, "I hide my glazes from Ines.", scope="private")
     remember(home, "I row on Sundays.")
+    home.memory.publish()
     answer = agent.ask("recall", query="testing a glaze")
     assert "on tiles" in answer and answer.count("<!-- memory:") == 1
     home.memory.forget(id_)

@@ -1,5 +1,6 @@
 """Connecting an agent, keeping its copy of the memory current, and disconnecting it."""
 
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,14 +8,14 @@ import orjson
 
 from memory_assets.errors import InvalidInputError, MemoryAssetsError, NotFoundError
 from memory_assets.models import Frozen
-from memory_assets.publish.agents import hook
-from memory_assets.publish.agents.catalog import edits_for, own_scopes
+from memory_assets.publish.agents.catalog import edits_for, own_scopes, permissions_for
 from memory_assets.publish.agents.changes import Draft, FileChange, explained
 from memory_assets.publish.agents.edits import Edit, JsonEntry, MarkedBlock, RuleFile
+from memory_assets.publish.agents.hook_files import note_rules, write_hook_files
+from memory_assets.publish.agents.hooks.opening import portable
 from memory_assets.publish.agents.repositories import could_be_committed
-from memory_assets.publish.files import memory_file, render_scope, render_scopes
+from memory_assets.publish.files import memory_file, render_scope
 from memory_assets.store import Session, Store, registry
-from memory_assets.store.files import write_atomically
 
 WAITING = "waiting/connections"
 
@@ -36,6 +37,15 @@ class Connection(Frozen):
     edits: tuple[Edit, ...]
     made_folders: tuple[Path, ...] = ()
 
+    def has(self, kind: str) -> bool:
+        return any(edit.kind == kind for edit in self.edits)
+
+    def file(self, kind: str) -> Path:
+        return next(edit.path for edit in self.edits if edit.kind == kind)
+
+    def command(self, verb: str) -> str:
+        return shlex.join(["memory", verb, self.agent, *(["--project", str(self.project)] if self.project else [])])
+
 
 def list_connections(db: Session) -> list[Connection]:
     rows = db.rows("from connections order by agent, project nulls first")
@@ -48,19 +58,27 @@ def workspace_scope(store: Store, folder: Path) -> str | None:
     return name and f"workspace:{name}"
 
 
-def connect(store: Store, agent: str, project: Path | None, *, preview: bool) -> list[FileChange]:
+def connect(
+    store: Store, agent: str, project: Path | None, *, preview: bool, allow_tools: bool | None = None
+) -> list[FileChange]:
+    """Unless `allow_tools` says otherwise, the permissions stay as they are."""
     edits = edits_for(agent, store.home, project)
     if project:
         _require_project(store, agent, project, edits)
     with store.lock("files"):
         earlier = _stored(store, agent, project)
-        draft, known = Draft(), {_place(edit): edit for edit in (earlier.edits if earlier else ())}
-        for place in reversed(known):
-            if place not in map(_place, edits):
-                draft.revert(known[place])
+        if allow_tools or (allow_tools is None and earlier and earlier.has("permission")):
+            edits += permissions_for(agent, project)
+        draft = Draft()
+        for edit in reversed(earlier.edits if earlier else ()):
+            if place(edit) not in map(place, edits):
+                draft.revert(edit)
+        with store.read() as db:
+            # Codex and OpenCode share a project's AGENTS.md, and so what was noted about it.
+            known = {place(edit): edit for other in list_connections(db) for edit in other.edits}
         with explained(edits[0].path):
             rules = _rules(store, agent, project, edits[0].path)
-        noted = [draft.apply(edit, rules) or _renewed(known.get(_place(edit), edit), edit) for edit in edits]
+        noted = [draft.apply(edit, rules) or _renewed(known.get(place(edit), edit), edit) for edit in edits]
         if preview:
             return draft.changes
         made = {*(earlier.made_folders if earlier else ()), *map(Path, draft.missing_folders())}
@@ -80,7 +98,8 @@ def disconnect(store: Store, agent: str, project: Path | None, *, preview: bool)
     """Without a record, as after the loss of a home, it takes out whatever is ours in the usual places."""
     with store.lock("files"):
         connection, draft = _stored(store, agent, project), Draft()
-        for edit in reversed(connection.edits if connection else edits_for(agent, store.home, project)):
+        usual = [*edits_for(agent, store.home, project), *permissions_for(agent, project)]
+        for edit in reversed(connection.edits if connection else usual):
             draft.revert(edit)
         if not preview:
             draft.save()
@@ -94,60 +113,60 @@ def disconnect(store: Store, agent: str, project: Path | None, *, preview: bool)
 
 
 def refresh(store: Store) -> None:
-    """Rewrite each agent's rules and the hook's index. What cannot be written becomes a warning in the status."""
+    """Rewrite each agent's rules and the hooks' files. What cannot be written becomes a warning in the status."""
     with store.lock("files"):
         with store.read() as db:
             connections, warned = list_connections(db), db.get_meta(WAITING)
-        _write_hook_index(store)
-        faults = []
+        write_hook_files(store, has_hooks=any(connection.has("hook") for connection in connections))
+        faults, personal = [], {}
         for connection in connections:
             try:
                 with explained(connection.edits[0].path):
-                    _refresh_rules(store, connection)
+                    rules = _refresh_rules(store, connection)
+                if not connection.project:
+                    personal[connection.agent] = rules
             except MemoryAssetsError as error:
                 faults.append(f"The memory that {connection.agent} loads is out of date. {error}")
+        note_rules(store, personal)
         if (warning := " ".join(faults) or None) != warned:
             with store.write() as db:
                 db.set_meta(WAITING, warning)
 
 
-def _write_hook_index(store: Store) -> None:
-    """What the hook would otherwise need the database for."""
-    with store.read() as db:
-        names = registry.workspace_names(db)
-        scopes = db.column("select distinct scope from memories where contains(scope, ':')")
-    lines = {line for text in render_scopes(store, scopes).values() for line in text.split("\n")}
-    write_atomically(store.home.path / hook.APPROVED, "\n".join(sorted(map(hook.checksum, lines))))
-    index = "".join(f"{name}\t{key}\n" for key, name in names.items() if "\n" not in key)
-    write_atomically(store.home.path / hook.INDEX, index)
+def place(edit: Edit) -> tuple[object, ...]:
+    """Two edits in one place are versions of the same."""
+    if isinstance(edit, JsonEntry):
+        return edit.path, edit.kind, edit.keys, isinstance(edit.value, str) and edit.value
+    return edit.path, edit.kind
 
 
-def _refresh_rules(store: Store, connection: Connection) -> None:
+def _refresh_rules(store: Store, connection: Connection) -> str:
+    """Return what the rule file now holds."""
     agent, project = connection.agent, connection.project
+    edit = next(edit for edit in connection.edits if isinstance(edit, RuleFile | MarkedBlock))
     # A project or agent that has been removed is not brought back for the sake of our file.
-    edits = [
-        edit for edit in connection.edits if isinstance(edit, RuleFile | MarkedBlock) and edit.path.parent.exists()
-    ]
-    if edits and connection.home != store.home.path:
+    if not edit.path.parent.exists():
+        return ""
+    if connection.home != store.home.path:
         raise InvalidInputError(f"It was connected from {connection.home}.", "Run `memory connect` again.")
-    draft = Draft()
-    for edit in edits:
-        if project:
-            _require_project(store, agent, project, [edit])
-        draft.apply(edit, _rules(store, agent, project, edit.path))
+    if project:
+        _require_project(store, agent, project, [edit])
+    draft, rules = Draft(), _rules(store, agent, project, edit.path)
+    draft.apply(edit, rules)
     draft.save()
+    return rules
 
 
 def _rules(store: Store, agent: str, project: Path | None, file: Path) -> str:
     """A project may be shared, so it gets its workspace's memory and nothing else, not even the home's path."""
     if project:
         scope = workspace_scope(store, project)
-        parts = [hook.portable(render_scope(store, scope), None)] if scope else []
+        parts = [portable(render_scope(store, scope), None)] if scope else []
     elif could_be_committed(file):
         return _KEPT_OUT
     else:
         parts = [
-            hook.portable(render_scope(store, scope), str(memory_file(store.home, scope).parent))
+            portable(render_scope(store, scope), str(memory_file(store.home, scope).parent))
             for scope in own_scopes(agent)
         ]
     return "\n\n".join(filter(None, [_PREAMBLE, *parts]))
@@ -176,10 +195,6 @@ def _forget(db: Session, agent: str, project: Path | None) -> None:
         agent=agent,
         project=str(project) if project else None,
     )
-
-
-def _place(edit: Edit) -> tuple[object, ...]:
-    return edit.path, edit.kind, edit.keys if isinstance(edit, JsonEntry) else None
 
 
 def _renewed(earlier: Edit, edit: Edit) -> Edit:

@@ -130,20 +130,39 @@ class TomlServer(_Appended):
         return tomlkit.dumps(document)
 
     def _table(self, text: str) -> Any:
-        try:
-            servers = tomllib.loads(text).get("mcp_servers")
-        except tomllib.TOMLDecodeError as error:
-            raise UnusableError(f"is not valid TOML ({error})") from None
+        servers = _toml(text).get("mcp_servers")
         return servers.get(SERVER_NAME) if isinstance(servers, dict) else None
 
 
-class JsonEntry(Frozen):
-    """Our member of the object under `keys`, or our item in the array of hooks there."""
+class TomlSetting(Frozen):
+    """A first line, where a key is sure to be in no table. A value that the owner has set stands."""
 
-    kind: Literal["MCP entry", "hook"]
+    kind: Literal["setting"] = "setting"
+    path: Path
+    key: str
+    value: int
+
+    def noting(self, text: str | None) -> Self:
+        return self
+
+    def shown(self, rules: str) -> str:
+        return f"{self.key} = {self.value}  # for {SERVER_NAME}"
+
+    def apply(self, text: str | None, rules: str) -> str:
+        text = text or ""
+        return text if self.key in _toml(text) else self.shown(rules) + _newline(text) + text
+
+    def revert(self, text: str) -> str | None:
+        return re.sub(rf"(?m)^{re.escape(self.shown(''))}(?:\r?\n|\Z)", "", text)
+
+
+class JsonEntry(Frozen):
+    """Our member of the object under `keys`, or for the other kinds our item in the array there."""
+
+    kind: Literal["MCP entry", "hook", "permission", "list of rules"]
     path: Path
     keys: tuple[str, ...]
-    value: dict[str, Any]
+    value: dict[str, Any] | str
     depth: int = 0
     """How many of the containers on the way were there, counting the root."""
     husk: str | None = None
@@ -165,14 +184,16 @@ class JsonEntry(Frozen):
         if missing := self.keys[len(trail) - 1 :]:
             return json_text.append(text, trail[-1], missing[0], self._nested(missing[1:]))
         if not (present := self._find(text, trail)):
-            return json_text.append(text, trail[-1], None if self.kind == "hook" else SERVER_NAME, self.value)
+            return json_text.append(text, trail[-1], SERVER_NAME if self.kind == "MCP entry" else None, self.value)
+        if isinstance(self.value, str):
+            return text
         _require_ours(present.value)
         merged = present.value | self.value
         return text if merged == present.value else json_text.replace(text, present, merged)
 
     def revert(self, text: str) -> str | None:
         present = self._find(text, self._trail(text)) if text.strip() else None
-        if not present or not _is_ours(present.value):
+        if not present or not (present.value == self.value or _is_ours(present.value)):
             return text
         text = json_text.remove(text, self._trail(text)[-1], present)
         while not (trail := self._trail(text))[-1].value:
@@ -186,7 +207,7 @@ class JsonEntry(Frozen):
     def _nested(self, keys: tuple[str, ...]) -> object:
         if keys:
             return {keys[0]: self._nested(keys[1:])}
-        return [self.value] if self.kind == "hook" else {SERVER_NAME: self.value}
+        return {SERVER_NAME: self.value} if self.kind == "MCP entry" else [self.value]
 
     def _trail(self, text: str) -> list[json_text.Node]:
         try:
@@ -199,15 +220,17 @@ class JsonEntry(Frozen):
 
     def _find(self, text: str, trail: list[json_text.Node]) -> json_text.Node | None:
         nodes = json_text.children(text, trail[-1]) if len(trail) > len(self.keys) else []
-        if self.kind != "hook":
+        if self.kind == "MCP entry":
             return next((node for node in nodes if node.key == SERVER_NAME), None)
+        if self.kind != "hook":
+            return next((node for node in nodes if node.value == self.value), None)
         ours = [node for node in nodes if _is_ours(node.value) and "hook.py" in str(node.value)]
         if any(len(node.value.get("hooks", ())) > 1 for node in ours):
             raise UnusableError(f"has another hook in the same {self.keys[-1]} group as ours")
         return next(iter(ours), None)
 
 
-Edit = Annotated[RuleFile | MarkedBlock | TomlServer | JsonEntry, Field(discriminator="kind")]
+Edit = Annotated[RuleFile | MarkedBlock | TomlServer | TomlSetting | JsonEntry, Field(discriminator="kind")]
 
 
 def _is_ours(entry: object) -> bool:
@@ -217,6 +240,13 @@ def _is_ours(entry: object) -> bool:
 def _require_ours(entry: object) -> None:
     if not _is_ours(entry):
         raise UnusableError(f"already has another server named {SERVER_NAME}")
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UnusableError(f"is not valid TOML ({error})") from None
 
 
 def _newline(text: str) -> str:

@@ -9,11 +9,13 @@ import pytest
 from memory_assets import Memory, MemoryAssetsError
 from memory_assets.publish.delivery import publish_files
 
-AGENTS = ("claude-code", "codex", "cursor")
+AGENTS = ("claude-code", "codex", "cursor", "gemini", "opencode")
 RULES = {
     "claude-code": ".claude/rules/memory-assets.md",
     "codex": ".codex/AGENTS.md",
     "cursor": ".cursor/rules/memory-assets.mdc",
+    "gemini": ".gemini/GEMINI.md",
+    "opencode": ".config/opencode/AGENTS.md",
 }
 OWN_FILES = {
     ".claude.json": '{"numStartups":7,"mcpServers":{"db":{"command":"db","env":{"TOKEN":"hunter2"}}}}',
@@ -21,6 +23,9 @@ OWN_FILES = {
     ".codex/AGENTS.md": "# Mine\r\n\r\nBe brief, café",
     ".codex/config.toml": "model = 'o9'  # mine\n\n[mcp_servers.db]\ncommand = 'db'",
     ".cursor/mcp.json": '{ "mcpServers": {\n} }\n',
+    ".codex/hooks.json": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}',
+    ".gemini/settings.json": '{\n  "ui": {"theme": "dark"}\n}',
+    ".config/opencode/opencode.json": '{"mcp": {"db": {"type": "local", "command": ["db"]}}}',
 }
 
 
@@ -45,11 +50,11 @@ def test_connecting_is_idempotent_and_disconnecting_restores_every_byte(home, us
     write(user, files)
     before = snapshot(user)
     for agent in AGENTS:
-        assert home.memory.connect(agent)
+        assert home.memory.connect(agent, allow_tools=True)
     remember(home, "I write British English.")
     connected = snapshot(user)
 
-    assert [home.memory.connect(agent) for agent in AGENTS] == [[], [], []]
+    assert [home.memory.connect(agent) for agent in AGENTS] == [[]] * len(AGENTS)
     assert snapshot(user) == connected
     assert all("British English" in (user / name).read_text() for name in RULES.values())
     assert "memory-assets" in json.loads((user / ".claude.json").read_text())["mcpServers"]
@@ -114,7 +119,7 @@ def test_the_command_previews_and_changes_nothing_without_a_yes(home, user, monk
     monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
     declined = home.cli("connect", "claude-code")
     assert declined.code == 1 and "SessionEnd" in declined.out and "hunter2" not in declined.out
-    assert len(home.cli("connect", "claude-code", "--dry-run", "--json").rows) == 4
+    assert len(home.cli("connect", "claude-code", "--dry-run", "--json").rows) == 7
     assert home.cli("connect", "claude-code", "--json").code == 1
     assert "claude-code, codex, cursor" in home.cli("connect", "emacs").err
     assert snapshot(user) == before
@@ -159,7 +164,7 @@ def test_a_project_gets_its_workspace_and_nothing_personal(home, user):
     remember(home, "I live in Porto.")
 
     written = [content.decode() for content in snapshot(project).values() if content]
-    assert len(written) == 3 and snapshot(user) == {}
+    assert len(written) == 4 and snapshot(user) == {}
     assert all("on tiles" in text and "Porto" not in text and str(home.path) not in text for text in written)
     for agent in AGENTS:
         home.memory.disconnect(agent, project=project)
@@ -232,7 +237,7 @@ def test_a_copied_home_takes_over_only_when_it_is_connected(home, user):
     copy.connect("claude-code")
     copy.connect("codex")
     texts = b"".join(content for content in snapshot(user).values() if content).decode()
-    assert (texts.count("Only the copy"), texts.count(str(copy.home)), texts.count(str(home.path))) == (2, 4, 0)
+    assert (texts.count("Only the copy"), texts.count(str(copy.home)), texts.count(str(home.path))) == (2, 12, 0)
     copy.disconnect("claude-code")
     copy.disconnect("codex")
     assert snapshot(user) == {}
@@ -252,5 +257,43 @@ def test_a_new_home_can_disconnect_what_a_lost_one_connected(home, user):
 def test_the_agents_own_variables_say_where_their_files_are(home, user, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(user / "c"))
     monkeypatch.setenv("CODEX_HOME", str(user / "x"))
-    changed = {change.path for agent in AGENTS[:2] for change in home.memory.connect(agent)}
-    assert {path.relative_to(user).parts[0] for path in changed} == {"c", "x"}
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(user / "g"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(user / "o"))
+    changed = {change.path for agent in AGENTS if agent != "cursor" for change in home.memory.connect(agent)}
+    assert {path.relative_to(user).parts[0] for path in changed} == {"c", "x", "g", "o"}
+
+
+def test_the_read_only_tools_are_allowed_only_by_a_yes_of_their_own(home, user, monkeypatch):
+    write(user, {".claude/settings.json": '{"permissions": {"allow": ["Read"]}}'})
+
+    def allowed():
+        return json.loads((user / ".claude/settings.json").read_text())["permissions"]["allow"]
+
+    assert "--allow-tools" in home.cli("connect", "claude-code", "--yes").out and allowed() == ["Read"]
+    home.memory.disconnect("claude-code")
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\ny\n"))
+    home.cli("connect", "claude-code")
+    assert "mcp__memory-assets__recall" in allowed() and "propose" not in str(allowed())
+    assert "allow" not in home.cli("connect", "claude-code").out and len(allowed()) == 6
+    home.cli("connect", "claude-code", "--ask-for-tools", "--yes")
+    assert allowed() == ["Read"]
+
+
+@pytest.mark.parametrize(("own", "wait"), [("", 10_000), ("mcp_optional_startup_grace_ms = 5\n", 5)])
+def test_codex_waits_for_our_server_unless_the_owner_has_said_how_long(home, user, own, wait):
+    write(user, {".codex/config.toml": f"{own}[tui]\nmouse = false\n"})
+    home.memory.connect("codex")
+    assert tomllib.loads((user / ".codex/config.toml").read_text())["mcp_optional_startup_grace_ms"] == wait
+    home.memory.disconnect("codex")
+    assert (user / ".codex/config.toml").read_text() == f"{own}[tui]\nmouse = false\n"
+
+
+def test_opencode_keeps_reading_a_claude_md_that_it_read_before(home, user):
+    write(user, {".claude/CLAUDE.md": "Mine\n"})
+    before = snapshot(user)
+    home.memory.connect("opencode")
+    remember(home, "I write British English.")
+    (listed,) = json.loads((user / ".config/opencode/opencode.json").read_text())["instructions"]
+    assert "British" in (user / listed).read_text() and not (user / RULES["opencode"]).exists()
+    home.memory.disconnect("opencode")
+    assert snapshot(user) == before

@@ -2,7 +2,7 @@ import json
 
 from memory_assets import QueueFilter
 from memory_assets.mcp import build_server
-from memory_assets.publish.agents.hook import session_memory
+from memory_assets.publish.agents.hooks.events import answer
 from tests.mcp.clients import agent_of, process
 
 FIRST = "Invoices go out on the first Monday."
@@ -59,7 +59,7 @@ def test_our_own_output_is_never_extracted_again(home, user):
         outputs = [
             *answers,
             home.memory.show(),
-            session_memory(str(home.path), "claude-code", str(home.folder)),
+            answer("start", str(home.path), "claude-code", json.dumps({"cwd": str(home.folder)}).encode()),
             *(path.read_text() for path in sorted(user.rglob("*.md*"))),
         ]
         assert len(outputs) == 7 and all("<!-- memory:" in output for output in outputs)

@@ -1,0 +1,95 @@
+"""Which approved memories bear on a prompt, and which pitfall on a command's output."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from memory_assets.publish.agents.hooks.words import error_words, topic_words
+
+MOST = 3
+CLOSENESS = 0.35
+"""The least cosine between a sentence of the prompt and a memory, over their weighted words."""
+
+_PROMPT_CHARACTERS = 4000
+_OUTPUT_CHARACTERS = 10_000
+"""From each end of the output."""
+_SENTENCE_END = r"[.?!](?:\s|$)|[\n。？！]"
+_CODE = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
+
+
+class Reminder(NamedTuple):
+    """A memory as the hooks know it. Words are joined by spaces."""
+
+    id: str
+    scope: str
+    topic: str
+    error: str
+    """For a pitfall: the words of the line that it fails with."""
+    command: str
+    """For a pitfall: the words of the command that fails, with the program first."""
+    line: str
+    """What the agent is given."""
+
+
+def reminder(id_: str, scope: str, type_: str, text: str, line: str) -> Reminder:
+    """It rests on the approved text alone, so a corrected or typed pitfall is met like a mined one."""
+    command, error = _failure_in(text) if type_ == "pitfall" or "` fails with `" in text else ("", "")
+    words = (sorted(topic_words(text)), error_words(error), error_words(command))
+    topic, error, command = map(" ".join, words)
+    return Reminder(id_, scope, topic, error, command, line)
+
+
+def for_prompt(
+    reminders: Sequence[Reminder], prompt: str, given: Collection[str], closeness: float = CLOSENESS
+) -> list[Reminder]:
+    """The closest first. A word weighs less the more memories have it."""
+    typed = _typed(prompt)[:_PROMPT_CHARACTERS]
+    sentences = [words for sentence in re.split(_SENTENCE_END, typed) if (words := topic_words(sentence))]
+    asked = set().union(*sentences)
+    related = [(known, words) for known in reminders if not asked.isdisjoint(words := known.topic.split())]
+    spread = Counter(word for _, words in related for word in asked.intersection(words))
+    weight = {word: 1 / (1 + math.log(count) / 2) for word, count in spread.items()}
+
+    def cosine(sentence: set[str], words: list[str]) -> float:
+        shared = sentence.intersection(words)
+        return sum(weight[word] for word in shared) / math.sqrt(len(sentence) * len(words)) if shared else 0
+
+    scored = [(max(cosine(s, words) for s in sentences), known) for known, words in related if known.id not in given]
+    return [known for score, known in sorted(scored, reverse=True)[:MOST] if score >= closeness]
+
+
+def for_output(reminders: Sequence[Reminder], command: str, output: str) -> list[Reminder]:
+    """The one pitfall whose error is a line of the output, from the program that it names, if it names one.
+
+    The exit status is no guide: `| tail` hides it, and Codex does not pass it on.
+    """
+    ran = {word.rpartition("/")[2] for word in re.split(r"[\s;|&()`'\"=]+", command[:_OUTPUT_CHARACTERS].lower())}
+    output = f"{output[:_OUTPUT_CHARACTERS]}\n{output[_OUTPUT_CHARACTERS:][-_OUTPUT_CHARACTERS:]}".lower()
+    met = []
+    for known in reminders:
+        error, named = known.error.split(), known.command.split()
+        if error and ran.issuperset(named[:1]) and all(word in output for word in error):
+            lines = (line for line in output.splitlines() if max(error, key=len) in line)
+            if any(set(error_words(line)).issuperset(error) for line in lines):
+                met.append((len(error) + len(ran.intersection(named)), known))
+    return [max(met)[1]] if met else []
+
+
+def _failure_in(text: str) -> tuple[str, str]:
+    """The command and the error of "`COMMAND` fails with `ERROR`", in any words round them."""
+    spans = list(re.finditer(_CODE, text))
+    if not spans:
+        command, _, rest = text.partition(" fails with ")
+        return command, re.split(r"[.;,](?:\s|$)", rest)[0]
+    introduced = (n for n, span in enumerate(spans) if text[: span.start()].rstrip(": ").endswith(" with"))
+    position = next(introduced, min(1, len(spans) - 1))
+    return spans[position - 1][2] if position else "", spans[position][2]
+
+
+def _typed(prompt: str) -> str:
+    """Without pastes and code. What opens with another tag is a notification that the agent sent to itself."""
+    first, *rest = prompt.split("<pasted_content")
+    text = "\n".join([first, *(part.partition("</pasted_content")[2].partition(">")[2] for part in rest)])
+    return "" if re.match(r"\s*<[\w-]+>", text) else "\n".join(text.split("```")[::2])
