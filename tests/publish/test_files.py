@@ -3,7 +3,7 @@
 import pytest
 
 from memory_assets.errors import InvalidInputError, StoreError
-from memory_assets.publish.changes import refresh_synthesis
+from memory_assets.publish.changes import refresh_files
 from memory_assets.publish.files import memory_file, render_scope, write_memory_files
 from memory_assets.review.confirmations import confirm
 from memory_assets.store import dirty
@@ -19,7 +19,7 @@ def files(home):
 def noticed(home):
     with home.store.write() as db:
         db.execute("delete from dirty")
-    refresh_synthesis(home.store)
+    refresh_files(home.store)
     with home.store.read() as db:
         return dirty.assets(db)
 
@@ -104,7 +104,7 @@ def test_nothing_is_written_when_nothing_has_changed(home, remember, monkeypatch
     home.memory.forget(remember("I keep bees.", "I keep goats.")[0])
     home.run_stages()
     monkeypatch.setattr(home.store, "write", None)
-    refresh_synthesis(home.store)
+    refresh_files(home.store)
     assert write_memory_files(home.store).counts.total() == 0
 
 

@@ -174,7 +174,7 @@ def test_facets_come_only_on_request_marked_and_never_to_an_agent(home):
     source = home.say("From now on, always use tabs rather than spaces in my projects.")
     home.memory.add("jsonl", source.path, open_to_agents=True)
     home.run_stages("facets", "keyword_index")
-    stages.index_facets(home.store)
+    stages.index_claims(home.store)
     assert [(hit.kind, hit.unreviewed) for hit in home.memory.search("tabs").hits] == [("event", False)]
     assert {(hit.kind, hit.unreviewed) for hit in home.memory.search("tabs", kinds="facet").hits} == {("facet", True)}
     assert texts(home, "tabs", kinds="facet", audience="agent") == []
@@ -378,7 +378,7 @@ def test_a_memory_from_a_note_is_found_at_the_line_of_its_quote(home, embedded):
     note = home.note("2026-03-10.md", "It rained.\n\nI live in Leeds.\n")
     home.run_stages("memory_queue")
     home.memory.approve(home.find("Leeds").id)
-    stages.index_facets(home.store)
+    stages.index_claims(home.store)
     stages.index_memories(home.store)
     hits = home.memory.search("Leeds", kinds=["memory", "facet"]).hits
     assert {hit.kind: hit.locator for hit in hits} == {"memory": f"{note}:3", "facet": f"{note}:3"}

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from memory_assets.publish.bridges import ledger, mirror
-from memory_assets.publish.bridges.stages import refresh_bridges, sync_letta, sync_mem0
+from memory_assets.publish.bridges.stages import refresh_bridges, sync_bridge
 from memory_assets.store import dirty
 
 INVOICES = "Invoices go out on the first Monday."
@@ -18,7 +18,7 @@ def decide(home, text, **options):
 
 def deliver(home):
     """Run both bridges, and return why either has to wait."""
-    return sync_mem0(home.store).waiting or sync_letta(home.store).waiting
+    return sync_bridge(home.store, "mem0").waiting or sync_bridge(home.store, "letta").waiting
 
 
 @pytest.fixture(params=["mem0", "letta"])
