@@ -8,12 +8,13 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import ingesting, scaling, vectors
+from benchmarks import commands, ingesting, scaling, vectors
 from benchmarks.measuring import print_results
 
 MEASURES = {
     measure.__name__: measure
     for measure in (
+        *(commands.commands, commands.long_queue),
         *(ingesting.transcripts, ingesting.keywords, ingesting.idle, ingesting.streaming),
         *(vectors.embedding, vectors.search, scaling.bookkeeping, scaling.ten_times),
     )

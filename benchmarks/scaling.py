@@ -1,6 +1,7 @@
 """Ten years of history, at two sizes."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from pathlib import Path
 
 from benchmarks import history
@@ -8,8 +9,9 @@ from benchmarks.measuring import Process, Result, python, seconds
 from memory_assets import Memory
 from memory_assets.config import Home
 from memory_assets.store import Store
+from memory_assets.sync import ledger
 
-REPORTED = 1500
+REPORTED_DAYS = 100
 
 
 def ten_times(folder: Path, scale: float) -> Iterator[Result]:
@@ -32,8 +34,6 @@ def ten_times(folder: Path, scale: float) -> Iterator[Result]:
     yield Result("Search p95 at 10 times", searches[1] / searches[0], 3, f"{searches[0]:.0f} ms, {searches[1]:.0f} ms.")
     yield Result("Peak MB of the large sync", large.peak_megabytes, 1500, f"The small one: {small.peak_megabytes:.0f}.")
 
-    with Store(Home(homes[1].home)).write() as db:
-        db.execute("delete from unreported")  # As once the daemon has caught up.
     empty, full = _edit(Memory(folder / "home-empty")), _edit(homes[1])
     yield Result("One edited note, large home / empty", full / empty, 2, f"{full:.1f} s against {empty:.1f} s.")
 
@@ -41,21 +41,25 @@ def ten_times(folder: Path, scale: float) -> Iterator[Result]:
 def bookkeeping(folder: Path, scale: float) -> Iterator[Result]:
     import dagster as dg
 
+    from memory_assets.defs.graph import asset_graph
+
     memory = Memory(folder / "home")
-    memory.add("jsonl", history.write_events(folder / "events", 100_000))
-    memory.sync(until="thread_chunks")
+    (vault := folder / "vault").mkdir()
+    (vault / "note.md").write_text("It rained.")
+    memory.add("obsidian", vault)
+    memory.sync()
     store = Store(Home(memory.home))
-    with store.write() as db:
-        total = db.value("select count(*) from unreported")
-        db.execute("delete from unreported where rowid >= $kept", kept=round(REPORTED * scale))
-        rows = db.rows("select * from unreported")
+    with store.write() as db:  # Partitions from further back, so that these days are owed for each asset.
+        db.set_meta("first_days", str(store.today() - timedelta(round(REPORTED_DAYS * scale))))
+    ledger.note_empty_days(store, asset_graph(store))
+    rows = memory.sql("select asset, day from done_days where reported_to is null")
     (folder / "bare").mkdir()
     (folder / "bare" / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
     with dg.DagsterInstance.from_config(str(folder / "bare")) as instance:
-        events = (dg.AssetMaterialization(row["asset"], partition=str(row["day"])) for row in rows)
+        events = (dg.AssetMaterialization(row["asset"].split("/"), partition=str(row["day"])) for row in rows)
         bare = seconds(lambda: [instance.report_runless_asset_event(event) for event in events])
     ours = seconds(memory.report_history)
-    detail = f"{len(rows):,} of a ten-year import's {total:,} asset days: {ours:.1f} s against {bare:.1f} s."
+    detail = f"{len(rows):,} asset days: {ours:.1f} s against {bare:.1f} s."
     yield Result("Dagster's bookkeeping / bare loop", ours / bare, 1.2, detail)
 
 

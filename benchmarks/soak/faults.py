@@ -33,7 +33,7 @@ class Soak:
         moment = self._baseline(operation)[0]
         while True:
             moment = self._random.uniform(0, moment)
-            self._scenario.reset()
+            self._scenario.reset(operation)
             child = self._start(operation)
             child.join(moment)
             if child.is_alive():
@@ -45,7 +45,7 @@ class Soak:
     def full_disk(self, operation: str) -> str:
         """No file may grow past a random size, so writes fail part-way as they do on a full disk."""
         self._baseline(operation)
-        self._scenario.reset()
+        self._scenario.reset(operation)
         size = (self._scenario.home / "memory.duckdb").stat().st_size
         limit = round(2_000 * (size / 1_000) ** self._random.random())
         child = self._start(operation, limit)
@@ -54,7 +54,7 @@ class Soak:
 
     def twice_at_once(self, operation: str) -> str:
         self._baseline(operation)
-        self._scenario.reset()
+        self._scenario.reset(operation)
         children = [self._start(operation), self._start(operation)]
         verdict = self._judge(operation, children, "twice at once")
         if any(child.exitcode for child in children):
@@ -63,7 +63,7 @@ class Soak:
 
     def _baseline(self, operation: str) -> tuple[float, dict[str, Any]]:
         if operation not in self._undisturbed:
-            self._scenario.reset()
+            self._scenario.reset(operation)
             child = self._start(operation)
             start = time.monotonic()
             child.join()

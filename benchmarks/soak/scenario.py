@@ -9,12 +9,12 @@ from typing import Any
 
 from benchmarks import history
 from memory_assets import Memory, MemoryAssetsError, QueueFilter
-from memory_assets.store import schema
 
 APPROVED, FORGOTTEN = "I live in Leeds.", "I work as a midwife."
 PENDING = "My brother Tom is a nurse."
 TO_APPROVE, TO_CORRECT = "I am allergic to cats.", "We use pnpm in this repo."
 SECRET = "xylometazoline"
+FORMAT_1 = Path(__file__).parents[2] / "tests" / "compatibility" / "format-1" / "database.zip"
 
 _STATE = {
     "events": "select id, day, role, is_current, locator from events",
@@ -45,15 +45,17 @@ class Scenario:
         memory.add("obsidian", note.parent)
         memory.add("jsonl", messages)
         memory.sync()
-        memory.report_history()
         memory.approve([find(memory, text) for text in (APPROVED, FORGOTTEN, SECRET)])
         shutil.copytree(self.home, self.folder / "prepared")
         note.write_text(note.read_text() + "\nI prefer tea over coffee.\n")
         messages.write_text("".join(events))
 
-    def reset(self) -> None:
+    def reset(self, operation: str = "") -> None:
         shutil.rmtree(self.home)
-        shutil.copytree(self.folder / "prepared", self.home)
+        if operation == "migration":
+            shutil.unpack_archive(FORMAT_1, self.home)
+        else:
+            shutil.copytree(self.folder / "prepared", self.home)
         self.acknowledged.write_text("")
 
     def sync(self) -> None:
@@ -77,20 +79,10 @@ class Scenario:
             memory.purge(matching=SECRET, erase=True)
 
     def migration(self) -> None:
-        """No second format exists yet, so this makes one up: a migration that rewrites the events."""
-        script = self.folder / "900_soak.sql"
-        script.write_text(
-            """alter table event_log add column soaked boolean default true;
-               update event_log set seq = seq + 0;
-               alter table event_log drop column soaked;"""
-        )
-        schema.migrations()[900] = script
         Memory(self.home)
 
     def recover(self, operation: str) -> dict[str, Any]:
         """Check what must hold at any moment, finish the operation, sync, and return the state."""
-        if operation == "migration":
-            self.migration()
         stored = {row["id"] for row in Memory(self.home).sql("select id from decisions")}
         if lost := set(self.acknowledged.read_text().split()) - stored:
             raise AssertionError(f"Acknowledged decisions were lost: {lost}")

@@ -3,14 +3,16 @@
 import shutil
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from memory_assets import QueueFilter
+from memory_assets.api import syncs
 from memory_assets.review.queue import refresh_queue
-from memory_assets.store.sql_models import sql_tests
+from memory_assets.store.checks import failing_now
 from tests.homes import ScratchHome
 
 # Each claim has a word of its own, and ways to say it.
@@ -35,11 +37,13 @@ class Promises(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         self.home = ScratchHome(self.folder)
         # The same stages without Dagster's bookkeeping, which the soak covers.
-        self.home.memory._run = lambda *_, **__: self.home.run_stages() and []
+        self.patch = patch.object(syncs, "run", lambda *_, **__: self.home.run_stages() and [])
+        self.patch.start()
         self.log = []  # The model: (word, approved text or None, scope), oldest first.
         self.purged = set()
 
     def teardown(self):
+        self.patch.stop()
         shutil.rmtree(self.folder)
 
     @property
@@ -121,7 +125,8 @@ class Promises(RuleBasedStateMachine):
         for card in self.cards():
             (event,) = self.home.memory.sql(f"select role, text from events where id = '{card.event_id}'")
             assert (event["role"], card.quote in event["text"], HEARSAY in card.quote) == ("owner", True, False)
-        assert [name for name, test in sql_tests().items() if self.home.column(test.sql)] == []
+        with self.home.store.read() as db:
+            assert failing_now(db) == {}
 
     @invariant()
     def secrets_and_purged_text_are_not_stored(self):
