@@ -1,5 +1,6 @@
 """The owner's text stays text."""
 
+import html
 import re
 
 import pytest
@@ -12,8 +13,9 @@ from memory_assets.markdown import escape, one_line, unescape
 PIECES = [
     *("<!--", "-->", "<!-- memory-assets:end -->", "<b>", "<a@b.c>", "<1@b.c>", "<http://a.b>", "&lt;", "&#35;", "\\"),
     *("[", "]", "(", ")", "![", "[[", "]:", "`", "``", "```", "~~~", "#", ">", "-", "+", "1.", "---", "%%", "@", "a"),
-    *("@~/.ssh/id", " ", "\n", "\u2028"),
+    *("@~/.ssh/id", " ", "\n", "\u2028", "*", "**", "_", "__", "~~", ".", '"'),
 ]
+STRESS = {"em_open", "em_close", "strong_open", "strong_close"}
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=9).map("".join).filter(one_line)
 
 
@@ -40,11 +42,29 @@ def test_any_text_is_one_list_item_of_text_and_code(text):
     tokens = MarkdownIt().parse(f"- {line} (2026-03-10)")
     assert [token.type for token in tokens[:4]] == ["bullet_list_open", "list_item_open", "paragraph_open", "inline"]
     assert len(tokens) == 7
-    assert {child.type for child in tokens[3].children} <= {"text", "code_inline"}
+    assert {child.type for child in tokens[3].children} <= {"text", "code_inline"} | STRESS
     assert "<!--" not in line
-    assert unescape(line) == one_line(text)
+    assert escape(unescape(line)) == line
+    if "`" not in text and not STRESS & {child.type for child in tokens[3].children}:
+        assert "".join(child.content for child in tokens[3].children) == f"{one_line(text)} (2026-03-10)"
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (r"My config is in C:\Users\ines\.config.", r"My config is in `C:\Users\ines\.config`."),
+        (r"Shares (\\nas\photos) are slow", r"Shares (`\\nas\photos`) are slow"),
+        ("Keep __init__.py empty, and _private names too", "Keep `__init__.py` empty, and _private names too"),
+        ("Lint src/**/*.ts, not 2*3*4", "Lint `src/**/*.ts`, not `2*3*4`"),
+        ("Return List<String> from @acme/core or f[0](x).", "Return `List<String>` from `@acme/core` or `f[0](x)`."),
+        ("Pass *args and **kwargs, and ignore *.pyc", "Pass *args and **kwargs, and ignore *.pyc"),
+    ],
+)
+def test_what_markdown_would_alter_is_set_as_code(text, line):
+    assert escape(text) == line
+    assert re.sub("</?code>", "", MarkdownIt().renderInline(line)) == html.escape(text, quote=False)
 
 
 @pytest.mark.parametrize("text", ["@~/.ssh/id_rsa", "see @docs/a.md", "see *@a.md*", "`a` @b", "` @a", "\\ @a"])
 def test_no_import_is_left_outside_code(text):
-    assert not re.search(r"(?<!\\)@", escape(text))
+    assert not re.search(r"(?<!\\)@", re.sub(r"(?<!\\)`[^`]+`", "", escape(text)))
