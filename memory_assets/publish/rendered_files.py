@@ -4,7 +4,6 @@ A version is recorded before its file is written, and older ones are dropped onl
 falls, our own output matches a recorded version.
 """
 
-import codecs
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from memory_assets.config import Home
 from memory_assets.markdown import GENERATED
 from memory_assets.models import digest
+from memory_assets.sources.reading.text import decode
 from memory_assets.store import Session
 
 MEMORY_ID = re.compile(r"<!--\s*memory:([0-9a-f]+)\s*-->")
@@ -54,7 +54,7 @@ def read_pages(home: Home, recorded: Collection[str]) -> dict[str, Page]:
             kind, name, *_ = path.parts
             scope = kind if kind == folder else f"{kind.removesuffix('s')}:{name}"
             with suppress(FileNotFoundError, IsADirectoryError):
-                text = _decode(file.read_bytes())
+                text = decode(file.read_bytes())
                 if file.name == "MEMORY.md" or path.as_posix() in recorded or text.startswith(GENERATED):
                     pages[path.as_posix()] = Page(scope, text)
     return pages
@@ -83,13 +83,3 @@ def settle(db: Session, pages: Pages, removed: Collection[str] = ()) -> None:
     """Make these the only versions of their files."""
     db.execute("delete from rendered_files where path in (select unnest($paths::text[]))", paths=[*pages, *removed])
     record(db, pages)
-
-
-def _decode(content: bytes) -> str:
-    """In whichever encoding an editor saved it."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from memory_assets.review.wording import Wording, opposes, wording
+from memory_assets.sources.reading.text import text_stream
 from memory_assets.store import Row, Store
 from memory_assets.store.session import json_list
 
@@ -93,7 +94,7 @@ def _instruction_files(cwd: str) -> list[Path]:
 
 
 def _sentences(file: Path) -> Iterator[str]:
-    with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as stream:
+    with suppress(OSError), text_stream(file.open("rb")) as stream:
         for piece in _BREAK.split("\n" + _NOT_INSTRUCTIONS.sub("", stream.read(_MOST_CHARACTERS))):
             if sentence := " ".join(piece.split()):
                 yield sentence

@@ -83,6 +83,11 @@ def _unfinished(event: Component) -> Problem:
     return Problem(cause="An event is cut off.", remedy="Export the calendar again.", line=event.line)
 
 
+def _text(line: bytearray) -> str:
+    """Most lines are ASCII, and looking into each would take longer than all the rest."""
+    return clean(line.decode()) if line.isascii() else decode(bytes(line))
+
+
 def _unfolded(stream: IO[bytes]) -> Iterator[tuple[int, str]]:
     """Lines are joined before they are decoded, since a fold may split a character."""
     start, pending = 1, bytearray()
@@ -91,11 +96,11 @@ def _unfolded(stream: IO[bytes]) -> Iterator[tuple[int, str]]:
         if line.startswith((b" ", b"\t")):
             pending += line[1:]
         elif line:
-            yield start, decode(bytes(pending))
+            yield start, _text(pending)
             start, pending = number, bytearray(line)
         if len(pending) >= limits.MAX_RECORD_BYTES:
             raise limits.record_too_large()
-    yield start, decode(bytes(pending))
+    yield start, _text(pending)
 
 
 def _add(component: Component, line: str) -> None:

@@ -12,7 +12,7 @@ from memory_assets.models import Event, Problem
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member, is_zip, open_archive, walk
 from memory_assets.sources.reading.failures import UNREADABLE, in_member, reports_failures
-from memory_assets.sources.reading.text import clean, peek, text_stream, wide_encoding
+from memory_assets.sources.reading.text import clean, is_line_based, peek, text_stream
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,7 @@ class Utf8Stream(io.RawIOBase):
 
 def narrow(stream: IO[bytes]) -> IO[bytes]:
     """A stream in which ASCII is ASCII and lines have an LF, for formats that are split before decoding."""
-    head = peek(stream)
-    needs_recoding = wide_encoding(head) or (b"\r" in head and b"\n" not in head)
-    return io.BufferedReader(Utf8Stream(stream)) if needs_recoding else stream
+    return stream if is_line_based(peek(stream)) else io.BufferedReader(Utf8Stream(stream))
 
 
 def _on_disk(root: Path, file: Path) -> Part:

@@ -1,6 +1,5 @@
 """A stream of JSON values from lines, an array or indented objects. A damaged record costs only itself."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from memory_assets.errors import InvalidInputError
 from memory_assets.models import Problem
 from memory_assets.sources.reading import limits
 from memory_assets.sources.reading.failures import problem
-from memory_assets.sources.reading.text import clean, decode, peek, text_stream, wide_encoding
+from memory_assets.sources.reading.text import clean, decode, is_line_based, peek, text_stream
 
 _DECODER = json.JSONDecoder(strict=False)
 _CHUNK = 256 * 1024
@@ -37,9 +36,7 @@ def json_records(stream: IO[bytes]) -> Iterator[JsonRecord | Problem]:
     head = peek(stream)
     if _DOCUMENT.match(decode(head)):
         return _document(text_stream(stream))
-    if wide_encoding(head) or (b"\r" in head[:-1] and b"\n" not in head):
-        return _lines(text_stream(stream))
-    return _lines(stream)
+    return _lines(stream if is_line_based(head) else text_stream(stream))
 
 
 def records_under(stream: IO[bytes], key: str) -> Iterator[JsonRecord | Problem]:
@@ -116,7 +113,7 @@ def _ended(line: bytes | str) -> bool:
 
 
 def _unusual_line(line: bytes | str, number: int) -> Iterator[JsonRecord | Problem]:
-    text = decode(line.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"")) if isinstance(line, bytes) else line
+    text = decode(line.replace(b"\0", b"")) if isinstance(line, bytes) else line
     position = 0
     while (position := _after_gap(text, position)) < len(text):
         try:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from memory_assets.errors import UnavailableError
-from memory_assets.sources.reading.text import decode
+from memory_assets.sources.reading.text import clean
 
 _ATTEMPTS = 3
 _COPY_UP_TO_BYTES = 256 * 1024 * 1024
@@ -43,7 +43,7 @@ def table_names(connection: sqlite3.Connection) -> set[str]:
 
 def _connect(path: Path, options: str) -> closing[sqlite3.Connection]:
     connection = sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)
-    connection.text_factory = decode
+    connection.text_factory = lambda data: clean(data.decode(errors="replace"))
     return closing(connection)
 
 

@@ -1,50 +1,37 @@
-"""Bytes to text, however they were saved: UTF-8, -16 or -32, with or without a BOM, or Windows-1252."""
+"""Bytes to text: UTF-8, UTF-16 or Windows-1252, as people's programs save it."""
 
-import codecs
 import io
 import re
 from typing import IO
 
-_FALLBACK = "memory_assets.windows-1252"
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_HEAD_BYTES = 256 * 1024
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SNIFF_BYTES = 4096
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def encoding_of(data: bytes, legacy: str = "cp1252") -> str:
+    """Left to choose among all code pages, a detector misreads short texts. So it gets one."""
+    from chardet import detect
+
+    found = detect(data, max_bytes=len(data) or 1, include_encodings=(*_UNICODE, legacy), no_match_encoding=legacy)
+    # What follows an ASCII beginning is far likelier to be UTF-8 than anything else.
+    return (found["encoding"] or "ascii").replace("ascii", "utf-8")
 
 
-# Falling back byte by byte works on a stream, and keeps the rest of a UTF-8 file that has one stray byte.
-codecs.register_error(_FALLBACK, _as_windows_1252)
-
-
-def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec of a file that starts with these bytes, if it needs one."""
-    for bom, name in _BOMS:
-        if head.startswith(bom):
-            return name
-    head = head[:_SNIFF_BYTES]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) * 16 > len(head) and max(even, odd) > 4 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _codec(head: bytes) -> tuple[str, str]:
-    wide = wide_encoding(head)
-    return (wide, "replace") if wide else ("utf-8-sig", _FALLBACK)
-
-
-def decode(data: bytes) -> str:
+def decode(data: bytes, legacy: str = "cp1252") -> str:
     """The text of a whole file or record, with `\\n` for every line ending."""
-    return clean(data.decode(*_codec(data)))
+    return clean(data.decode(encoding_of(data, legacy), "replace"))
+
+
+def text_stream(stream: IO[bytes]) -> IO[str]:
+    """`decode` for a file too large to hold. Lines end at `\\n` only, never at U+2028."""
+    buffered = io.BufferedReader(stream, _HEAD_BYTES)  # type: ignore[type-var]
+    return io.TextIOWrapper(buffered, encoding_of(buffered.peek()), "replace", newline=None)
+
+
+def is_line_based(head: bytes) -> bool:
+    """Whether a file that starts so can be split at the byte `\\n` before it is decoded."""
+    return not encoding_of(head).lower().startswith(("utf-16", "utf-32")) and (b"\n" in head or b"\r" not in head[:-1])
 
 
 def clean(text: str) -> str:
@@ -57,16 +44,10 @@ def clean(text: str) -> str:
     return text
 
 
-def peek(stream: IO[bytes], size: int = _SNIFF_BYTES) -> bytes:
+def peek(stream: IO[bytes], size: int = 4096) -> bytes:
     """The first bytes of a stream, which is left at its start."""
     if isinstance(stream, io.BufferedReader):
         return stream.peek(size)[:size]
     head = stream.read(size)
     stream.seek(0)
     return head
-
-
-def text_stream(stream: IO[bytes]) -> IO[str]:
-    """`decode` for a file too large to hold. Lines end at `\\n` only, never at U+2028."""
-    encoding, errors = _codec(peek(stream))
-    return io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline=None)
