@@ -3,6 +3,7 @@ import pytest
 from memory_assets.models import Event
 from memory_assets.sources.reading.spans import prose_spans
 from memory_assets.sources.redaction import REDACTED, redact, redact_text
+from tests.sources.typed_secrets import HARMLESS, SECRETS, fill
 
 # Put together here, so that no scanner mistakes this file for a leak.
 RANDOM = "a1B2c3D4" * 5
@@ -48,6 +49,12 @@ PREFIXES = (
         ("my bank password is {}. Keep it.", "correct horse battery staple"),
         ("my password is {}", "darling"),
         ("My PIN is {}.", "4821"),
+        ("<password>{}</password>", "Heron" + "52Weir"),
+        ("mysql -u root -p{} kiln", "Heron" + "52Weir"),
+        ("I use {} as my database password.", "Heron" + "52Weir"),
+        ("mongodb://root:{}@db.example.org/kiln", "aB3/x+Y9"),
+        # Only the rule set knows this one: a name and a hash is no secret by its look.
+        ("é, then {}.", "rubygems" + "_" + "0a1b2c3d4e5f6789" * 3),
     ],
 )
 def test_a_secret_goes_and_its_surroundings_stay(template, secret):
@@ -67,12 +74,33 @@ def test_a_secret_goes_and_its_surroundings_stay(template, secret):
         "API_KEY=${API_KEY} password=<password> password: $DB_PASS",
         "max_tokens=4096, token = next_token()",
         "The secret is consistency.",
+        "The password is case-sensitive, and the token is base64-encoded.",
+        "def login(user: str, password: SecretStr) -> None:",
+        "sqlite3 a.db \"select * from kv where key = 'chat:17155ce2-b6e3-4d9f-a28e-06512cfe0000'\"",
+        "mkdir -p out/v2 && psql -U app -p 5432 && TOKEN=$(cat ~/.token) ./deploy --token $TOKEN",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b on task-runner-with-a-very-long-name-2",
         "git@example.org:ada/kiln.git and http://localhost:3000?user=ada@example.org",
     ],
 )
 def test_talk_about_secrets_is_left_alone(text):
     assert redact_text(text) == text
+
+
+def is_gone(template, seed):
+    """No four characters of it in a row are left."""
+    text, secret = fill(template, seed)
+    left = redact_text(text)
+    return not any(
+        piece in left and piece not in template
+        for piece in map("".join, zip(*(secret[n:] for n in range(4)), strict=False))
+    )
+
+
+def test_19_in_20_secrets_go_and_1_in_50_harmless_sentences_changes_at_most():
+    kept = [template for seed, template in enumerate(SECRETS) if not is_gone(template, seed)]
+    changed = [text for text in HARMLESS if redact_text(text) != text]
+    assert len(kept) <= 0.05 * len(SECRETS), kept
+    assert len(changed) <= 0.02 * len(HARMLESS), changed
 
 
 def test_an_event_is_redacted_throughout_and_its_spans_follow():

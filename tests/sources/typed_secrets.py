@@ -1,6 +1,6 @@
-"""Secrets as people type them, and talk about secrets that holds none. Model-written before the rules, and not tuned on.
+"""Secrets as people type them, and talk about secrets that holds none. Model-written, and set aside from tuning.
 
-A secret is made when the tests run, so that no scanner takes this file for a leak. `«prefix|kind:length»` marks its place.
+`«prefix|kind:length»` marks a secret, which is made when the tests run so that no scanner takes this for a leak.
 """
 
 import base64
