@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memory_assets.markdown import GENERATED, one_line, unescape
+from memory_assets.markdown import GENERATED, escape, one_line, unescape
 from memory_assets.models import digest
 from memory_assets.publish import rendered_files
 from memory_assets.publish.pages import OVERFLOW, SECTIONS
@@ -71,8 +71,8 @@ def _find_edits(db: Session, edited: Pages, pages: Pages) -> Iterator[Edit]:
     lines = [line for path, page in pages.items() for line in _parse(path, page)]
     lines = [line._replace(scope=merged.get(line.scope, line.scope)) for line in lines]
     # A line that has lost only its comment still stands for its memory.
-    by_text = {(memory["scope"], one_line(memory["text"])): id_ for id_, memory in memories.items()}
-    lines = [line._replace(memory_id=line.memory_id or by_text.get((line.scope, line.text))) for line in lines]
+    by_text = {(memory["scope"], escape(memory["text"])): id_ for id_, memory in memories.items()}
+    lines = [line._replace(memory_id=line.memory_id or by_text.get((line.scope, escape(line.text)))) for line in lines]
     intact = {line.memory_id for line in lines if _is_intact(line, memories.get(line.memory_id))}
 
     for line in lines:
@@ -84,7 +84,7 @@ def _find_edits(db: Session, edited: Pages, pages: Pages) -> Iterator[Edit]:
             reasoning = "Changed by hand." if line.scope == memory["scope"] else "Moved here by hand."
             yield Edit("edit", line.text, line.scope, memory["type"], locator, reasoning, (memory["id"],))
         # An editor that was open all along writes back what has been withdrawn since.
-        elif memory or line.text not in map(one_line, wordings.get(line.memory_id, ())):
+        elif memory or escape(line.text) not in map(escape, wordings.get(line.memory_id, ())):
             yield Edit("edit", line.text, line.scope, line.type, locator, "Added by hand.")
 
     present = {line.memory_id for line in lines}
@@ -99,7 +99,7 @@ def _find_edits(db: Session, edited: Pages, pages: Pages) -> Iterator[Edit]:
 
 
 def _is_intact(line: Line, memory: Row | None) -> bool:
-    return memory is not None and (line.scope, line.text) == (memory["scope"], one_line(memory["text"]))
+    return memory is not None and (line.scope, escape(line.text)) == (memory["scope"], escape(memory["text"]))
 
 
 def _parse(path: str, page: Page) -> Iterator[Line]:

@@ -75,7 +75,7 @@ def test_added_lines_take_the_type_of_their_section(home, page):
 def test_an_edit_is_captured_by_a_withdrawal_that_overwrites_the_file(home, ids, page):
     edit(page, "mention", "thank")
     home.memory.forget(ids[0])
-    assert captured(home) == [("I write <b> as `<b>`, and thank @ines.", "user", [ids[1]])]
+    assert captured(home) == [("I write `<b>` as `<b>`, and thank `@ines`.", "user", [ids[1]])]
 
 
 def test_an_edit_in_a_topic_file_is_captured(home, remember):

@@ -46,8 +46,9 @@ def formatted_secrets(text: str) -> Iterator[tuple[int, int]]:
     for word in _LONG_WORD.finditer(text):
         if known := [found for found in _COMMON_TOKEN.finditer(text, *word.span()) if _is_filled_in(found)]:
             yield from (found.span() for found in known)
-        elif len(word[0]) <= _LONGEST_TOKEN and not is_id(bare := word[0].strip(".")) and is_random(bare):
-            yield from _by_rule_set(text, *word.span()) or _by_look(text, word.start(), word.start() + len(bare))
+        elif len(bare := word[0].rstrip(".")) <= _LONGEST_TOKEN and not is_id(bare) and is_random(bare):
+            place = word.start(), word.start() + len(bare)
+            yield from _by_rule_set(text, *place) or _by_look(text, *place)
 
 
 def _is_filled_in(token: re.Match[str]) -> bool:
@@ -55,9 +56,8 @@ def _is_filled_in(token: re.Match[str]) -> bool:
 
 
 def _by_rule_set(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    """Some rules want a vendor's name nearby, so a word is scanned with its surroundings."""
-    offset = max(start - _CONTEXT, 0)
-    around = text[offset : end + _CONTEXT]
+    """Some rules want a vendor's name nearby. Most were written for code, and want a space where prose has a comma."""
+    around = f"{text[max(start - _CONTEXT, 0) : end]} {text[end : end + _CONTEXT]}"
     secrets = {found.secret for found in _scanner().scan(around.encode(errors="replace")) if found.visible}
     places = ((text.find(secret, max(start - len(secret) + 1, 0), end + len(secret) - 1), secret) for secret in secrets)
     return [(at, at + len(secret)) for at, secret in places if at >= 0 and is_literal(secret) and not is_id(secret)]
