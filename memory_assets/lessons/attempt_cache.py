@@ -35,7 +35,14 @@ class Seen(NamedTuple, Generic[Record]):
     workspace: str | None
     day: date
     order: int
-    """Rises with time, within one list."""
+    """Rises with time, within one history."""
+
+
+class History(NamedTuple):
+    """The oldest first."""
+
+    failures: list[Seen[Failure]]
+    successes: list[Seen[Attempt]]
 
 
 def refresh(store: Store) -> int:
@@ -61,32 +68,34 @@ def refresh(store: Store) -> int:
     return len(sessions)
 
 
-def failures_and_successes(db: Session) -> tuple[list[Seen[Failure]], list[Seen[Attempt]]]:
-    """The failures, and the latest successes of the programs that have failed, in one order."""
-    rows = _rows(
+def for_pitfalls(db: Session) -> History:
+    """The failures, and the latest successes of the programs that have failed."""
+    return _history(
         db,
         f"""split_part(a.task, ' ', 1) in (select split_part(task, ' ', 1) from attempts where failed)
             qualify a.failed or row_number() over (
                 partition by a.task, a.failed order by c.ts desc, a.session, c.position, a.record) <= {_LATEST}""",
     )
-    return (
-        [Seen(Failure.model_validate_json(row[0]), *row[2:], order) for order, row in enumerate(rows) if row[1]],
-        [Seen(Attempt.model_validate_json(row[0]), *row[2:], order) for order, row in enumerate(rows) if not row[1]],
-    )
 
 
-def project_successes(db: Session, sessions: int) -> list[Seen[Attempt]]:
-    """The successes at tasks that have worked in so many sessions and are no plumbing."""
+def for_commands(db: Session, sessions: int) -> History:
+    """The attempts at tasks that have worked in so many sessions and are no plumbing."""
     usual = f"select task from attempts where not failed group by task having count(distinct session) >= {sessions}"
-    rows = _rows(db, f"not a.failed and not a.is_plumbing and c.workspace is not null and a.task in ({usual})")
-    return [Seen(Attempt.model_validate_json(row[0]), *row[2:], order) for order, row in enumerate(rows)]
+    return _history(db, f"not a.is_plumbing and a.task in ({usual})")
 
 
-def _rows(db: Session, condition: str) -> list[tuple[str, bool, str, str | None, date]]:
-    return db.execute(
+def _history(db: Session, condition: str) -> History:
+    rows = db.execute(
         f"""select record, failed, session, workspace, day from ({_IN_USE} and {condition})
             order by ts, session, position, record"""
     ).fetchall()
+    history = History([], [])
+    for order, (record, failed, session, workspace, day) in enumerate(rows):
+        if failed:
+            history.failures.append(Seen(Failure.model_validate_json(record), session, workspace, day, order))
+        else:
+            history.successes.append(Seen(Attempt.model_validate_json(record), session, workspace, day, order))
+    return history
 
 
 def _read(store: Store, sessions: Sequence[str]) -> list[dict[str, object]]:

@@ -14,12 +14,13 @@ Kind = Literal[
     "usage",  # only the help was printed
     "path",  # a file is missing
     "other",  # the program objects in its own words
-    "work",  # a compiler's message or an exception, which is nearly always about the code
+    "work",  # a compiler's message, an exception or mere output, which is nearly always about the code
     # These can be told only with the command or its session at hand.
     "refusal",  # a hook or a rule kept it from running
     "folder",  # an earlier `cd` left the shell in the wrong folder
     "lines",  # the lines of the command were run as one
     "escape",  # a `!` got a backslash
+    "backslash",  # a Windows path lost its backslashes
     "shell",  # the shell objects in its own words
 ]
 
@@ -92,15 +93,18 @@ _PLACE = re.compile(r"\S{1,200}\.\w{1,6}(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\
 _ASIDE = re.compile(
     r"\s{4}|\s*(?:\d+ *\||[>$#✓✔+|]|\(pass\)|(?:--- )?PASS|ok\b|at |(?i:hint|help|note|warn(?:ing)?)\b)"
 )
-_LABELLED = re.compile(r"(?i)(?:error|fatal|exception|graphql|\berr!?|\bpanic)(?:\[\w+\]| \w+\d)?(?::|\]|  )|^error\b")
+_LABELLED = re.compile(
+    r"(?i)(?:error|fatal|exception|graphql|\berr!?|\bpanic)(?:\[\w+\]| \w+\d)?(?::|\]|  )|^error\b|^npm err|^ERR_"
+)
 _TROUBLE = re.compile(
     rf"(?i)\b(?:{_CANNOT}|denied|refus\w+|invalid|must|requires?|not \w+|no \w+|missing|failed|accepts|read-only)\b"
 )
+_SIGNED = re.compile(r"[a-z][\w-]{1,30}: .* .* ")
 _HUNG = re.compile(r"^[Cc]ommand timed out", re.MULTILINE)
 _POINTS_AT_CODE = re.compile(r"--> \S{1,200}:\d")
 _EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception)\b|error(?:\[\w+\]| \w+\d)|panic")
 _FAILED_CHECK = re.compile(
-    r"""\bFAIL(?:ED)?\b(?!.*(?:setup|build)\ failed) | ^Failed: | \(fail\) | (?i:assert) | expect\( | [✗✕✖❌●]
+    r"""\bFAIL(?:ED)?\b | ^Failed: | \(fail\) | (?i:assert) | expect\( | [✗✕✖❌●]
       | \b[1-9]\d*\ (?:fail(?:ed|ing|ures?)?|problems?|issues?|offenses?)\b""",
     re.VERBOSE,
 )
@@ -108,18 +112,21 @@ _SUMMARY = re.compile(
     r"""exit(?:ed)?(?:\ with)?\ (?:code|status|\() | \(code\ \d+\) | \*\*\*\ \[ | lifecycle | non-zero | aborting
       | (?:command|task|script|build|run|recipe|tests?|compilation|hook)\b.{0,60}\bfailed | finished\ with\ error
       | could\ not\ compile | failed\ to\ push | complete\ log | ^npm\ \S+(?:\ (?:code|path|errno|syscall)\b|$)
-      | \b\d+\ (?:errors?|warnings?)\b | ^traceback | ^fail(?:ed|ures?):""",
+      | \b\d+\ (?:errors?|warnings?)\b | ^traceback | ^fail(?:ed|ures?)?(?::|\t|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PASSING = re.compile(
-    r"""timed?\ ?out | connection\ (?:reset|closed) | \bE(?:CONNRESET|AI_AGAIN|NOTFOUND|ADDRINUSE)\b | resolve\ host
-      | rate\ limit | \b(?:http|status|error)\ (?:5\d\d|429|404)\b | temporar | try\ again | stream\ error | network
-      | handshake | broken\ pipe | conflict | already\ (?:exists|in\ use) | \.lock\b.{0,20}exists | not\ mergeable
+    r"""timed\ out | timeout\ (?:exceeded|error) | i/o\ timeout | connection\ (?:reset|closed) | resolve\ host
+      | \bE(?:CONNRESET|AI_AGAIN|NOTFOUND|ADDRINUSE)\b | rate\ limit | \b(?:http|status|error)\ (?:5\d\d|429|404)\b
+      | temporar\w+\ (?:fail|unavail) | try\ again\ later | stream\ error | network\ (?:is|error) | handshake
+      | broken\ pipe | already\ (?:exists|in\ use) | \.lock\b.{0,20}exists
+      | (?-i:CONFLICT) | (?:merge|resolve)\ .{0,9}conflict | unmerged | not\ mergeable | fetch\ first | fast-forward
       | (?:unstaged|uncommitted|local)\ changes | would\ be\ overwritten | nothing\ (?:added\ )?to\ commit
-      | no\ changes\ added | fetch\ first | fast-forward | no\ stash | no\ commits\ between | no\ checks\ reported
-      | no\ pull\ requests\ found | remote\ ref | unknown\ revision$ | \tpending\t | \tfail\t""",
+      | no\ (?:changes\ added|stash|commits\ between|checks\ reported|pull\ requests\ found) | remote\ ref
+      | \t(?:pending|fail)\t""",
     re.IGNORECASE | re.VERBOSE,
 )
+"""Networks, and states that the next step of the work changes anyway."""
 
 
 def find_cause(output: str) -> Cause | None:
@@ -136,12 +143,16 @@ def find_cause(output: str) -> Cause | None:
         return Cause("work", timed_out[0])
     if "commit-msg" in output and (rule := next((line for line, _ in told if _TROUBLE.search(line)), None)):
         return Cause("other", rule.lstrip("✖✗ "))
-    if any(_FAILED_CHECK.search(line) or _PASSING.search(line) for line, _ in lines):
+    checks_ran = "[setup failed]" not in output and "[build failed]" not in output
+    if any((checks_ran and _FAILED_CHECK.search(line)) or _PASSING.search(line) for line, _ in lines):
         return None
-    if announced and _POINTS_AT_CODE.search(output):
-        return announced._replace(kind="work")
-    opening = told[: _FEW_LINES if len(said) <= _FEW_LINES else 1]
-    return announced or next((Cause("other", line) for line, _ in opening if _TROUBLE.search(line)), None)
+    if announced:
+        return announced._replace(kind="work") if _POINTS_AT_CODE.search(output) else announced
+    is_short = len(said) <= _FEW_LINES
+    for line, _ in told if is_short else told[:1]:
+        if _TROUBLE.search(line) or _SIGNED.match(line):
+            return Cause("other", line, from_shell="ParserError" in output)
+    return Cause("work", told[0][0]) if is_short and told else None
 
 
 def _known_cause(lines: list[tuple[str, bool]]) -> Cause | None:

@@ -9,6 +9,7 @@ from memory_assets.lessons.shell import Step, bare
 
 NO_REASON = re.compile(r"Hook PreToolUse\S* denied this tool|Permission to use \w+")
 """How an agent reports a refusal that gave no reason of its own."""
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:\\\w")
 _PREAMBLE = re.compile(r"^(?:<tool_use_error>|PreToolUse:\w+ hook [\w ]+: (?:\[.*?\]: )?)")
 
 
@@ -20,6 +21,10 @@ def find_fault(steps: list[Step], output: str) -> tuple[int, Cause] | None:
     cause = find_cause(output)
     if not cause:
         return None
+    for index, step in enumerate(steps):
+        paths = (word for word in step.words if _WINDOWS_PATH.match(word))
+        if path := next((word for word in paths if word.replace("\\", "") in cause.line), ""):
+            return index, cause._replace(kind="backslash", name=path)
     index = max(range(len(steps)), key=lambda index: _suspicion(steps[index].words, cause, output))
     if "\\!" in output and "!" in steps[index].text and "\\!" not in steps[index].text:
         cause = cause._replace(kind="escape")
@@ -66,7 +71,7 @@ def in_context(cause: Cause, words: Words) -> Cause:
 
 
 def is_about_command(cause: Cause, words: Words, *, is_masked: bool) -> bool:
-    if cause.kind in ("refusal", "pattern", "escape", "lines", "shell"):
+    if cause.kind in ("refusal", "pattern", "escape", "backslash", "lines", "shell"):
         return True
     if "--help" in words or (programs.runs_own_code(words) and cause.kind not in ("program", "setup")):
         return False

@@ -8,6 +8,7 @@ from memory_assets.lessons.attempts import Attempt, Fix
 from memory_assets.lessons.error_lines import Cause
 from memory_assets.lessons.faults import is_named, mentioned
 from memory_assets.lessons.programs import Words, flags, head, only_looks, program, purpose, task
+from memory_assets.lessons.shell import bare, locate
 
 _MOST = 3
 """Of each way to fix it."""
@@ -46,6 +47,8 @@ def _stands_in(words: Words, failed: Words, cause: Cause) -> bool:
     """Whether a command is another way to do what the failed one was for."""
     if cause.kind == "pattern":
         return any(word != (plain := re.sub(r"""['"\\]""", "", word)) and cause.line.endswith(plain) for word in words)
+    if cause.kind == "backslash":
+        return any("/" in word and locate("/", bare(word)) == locate("/", cause.name) for word in words)
     is_same_task = task(words) == task(failed)
     operands = {program(word) for word in failed[1:] if not word.startswith("-") and word not in head(failed)} - {""}
     shares_operand = any(program(word) in operands for word in words)
@@ -62,11 +65,13 @@ def _stands_in(words: Words, failed: Words, cause: Cause) -> bool:
     if is_same_task and _lacks_variable(cause):
         # Without the variable, the same task can only have worked by leaving out what needs it.
         return any("env" in word or cause.name in word for word in words)
+    is_respelled = bool(failed[1:]) and words[1 - len(failed) :] == failed[1:] and not programs.is_plumbing(words)
+    if is_same_task or wraps or is_respelled:
+        return True
     if cause.kind in ("program", "task", "setup") or cause.name == failed[0]:
-        is_same_purpose = purpose(failed) is not None and purpose(words) == purpose(failed)
-        is_respelled = words[1:] == failed[1:] != () or head(words)[1:] == head(failed)[1:] != ()
-        return is_same_task or wraps or is_same_purpose or is_respelled or (shares_operand and cause.name in failed)
-    return is_same_task or wraps or (shares_operand and words[0] == failed[0] != "git")
+        is_same_job = purpose(words) == purpose(failed) is not None or head(words)[1:] == head(failed)[1:] != ()
+        return is_same_job or (shares_operand and cause.name in failed)
+    return shares_operand and words[0] == failed[0] != "git"
 
 
 def _could_prepare(words: Words, failed: Words, cause: Cause) -> bool:
@@ -77,7 +82,7 @@ def _could_prepare(words: Words, failed: Words, cause: Cause) -> bool:
     if _lacks_variable(cause):
         return any(".env" in word for word in words)
     if programs.is_plumbing(words):
-        return words[0] in (failed[0], "mkdir", "chmod", "cp") and task(words) not in ("git add", "git commit")
+        return words[0] in (failed[0], "mkdir", "chmod", "cp", "open") and task(words) not in ("git add", "git commit")
     return not programs.runs_own_code(words) and purpose(words) not in ("test", "lint", "format", "typecheck", "check")
 
 

@@ -64,16 +64,18 @@ def usual(sightings: Iterable[tuple[str, Words]]) -> Words:
 
 
 def reduced(words: Words, kept: set[str]) -> Words:
-    """The task and the words to keep. A gap stands where a flag might otherwise seem to have no value."""
+    """The task and the words to keep. A gap stands for the operands that go, but for none that is a mere number."""
     shown: list[str] = []
-    is_kept = [word in kept or word in head(words) for word in words]
-    for index, word in enumerate(words):
-        follows_flag = index and is_kept[index - 1] and words[index - 1].startswith("-")
-        is_stray_value = index and not is_kept[index - 1] and words[index - 1].startswith("-") and word[0] != "-"
-        if is_kept[index] and (word in head(words) or not is_stray_value):
+    before = ""
+    for word in words:
+        is_flag = word.startswith("-") or is_assignment(word)
+        follows_flag = before.startswith("-") and "=" not in before and not is_flag
+        goes_with_flag = follows_flag and before not in kept
+        if word in head(words) or (word in kept and not goes_with_flag):
             shown.append(word)
-        elif follows_flag and not word.startswith("-") and "=" not in words[index - 1]:
+        elif not (is_flag or goes_with_flag or shown[-1:] == [GAP]) and (follows_flag or not word.isdigit()):
             shown.append(GAP)
+        before = word
     return tuple(shown)
 
 

@@ -27,6 +27,8 @@ def problem(recurrence: Recurrence) -> str:
             return f"The shell is zsh: an unquoted glob that matches no file fails the command with {error}."
         case "escape":
             return f"A `!` in a command reaches the program as `\\!`, even in quotes, so {command} fails with {error}."
+        case "backslash":
+            return f"The shell drops the backslashes of an unquoted Windows path, so {command} fails with {error}."
         case "lines":
             return f"A multi-line command can reach the shell as one line: {command} then fails with {error}."
         case "shell":
@@ -44,7 +46,8 @@ def problem(recurrence: Recurrence) -> str:
                 return f"{command} and {_shown((*head(other), example.name))} fail with {error}."
     if recurrence.how == "elsewhere" and example.attempt.folder is not None:
         return f"From {place(example.attempt.folder)}, {command} fails with {error}."
-    return f"{command} {'can fail' if recurrence.is_occasional else 'fails'} with {error}."
+    is_sure = not recurrence.is_occasional and not recurrence.counterexamples
+    return f"{command} {'fails' if is_sure else 'can fail'} with {error}."
 
 
 def advice(recurrence: Recurrence) -> str:
@@ -54,6 +57,8 @@ def advice(recurrence: Recurrence) -> str:
     _, failure, fix = recurrence.cures[0]
     if recurrence.kind == "pattern":
         return "Quoting it worked."
+    if recurrence.kind == "backslash":
+        return "Forward slashes worked."
     if fix.how == "elsewhere" or recurrence.kind == "folder":
         return f"It worked from {place(fix.attempt.folder or '')}."
     form = _fix_form(recurrence)

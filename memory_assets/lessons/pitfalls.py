@@ -1,10 +1,7 @@
 """`lessons/pitfall`: failures that come back in other sessions and are not about the code, with what worked instead."""
 
-from collections.abc import Iterable
-
 from memory_assets.lessons import attempt_cache, pitfall_wording, programs
-from memory_assets.lessons.attempt_cache import Seen
-from memory_assets.lessons.attempts import Attempt, Failure
+from memory_assets.lessons.attempt_cache import History
 from memory_assets.lessons.error_lines import Kind
 from memory_assets.lessons.forms import LONGEST_CARD
 from memory_assets.lessons.records import Lesson, Sighting, replace_lessons
@@ -25,9 +22,10 @@ _KEPT: dict[Kind, tuple[float, float]] = {
     "other": (0.45, 0.7),
     "path": (0.2, 0.65),
     "pattern": (0.45, 0.6),
+    "backslash": (0.6, 0.8),
     "escape": (0.5, 0.6),
     "lines": (0.5, 0.6),
-    "shell": (0.35, 0.5),
+    "shell": (0.4, 0.5),
     "work": (0.0, 0.6),
 }
 """An estimate of the chance that a card from two sessions is worth keeping: without a fix, and with one."""
@@ -39,16 +37,16 @@ _MENDED = 0.35
 def mine_pitfalls(store: Store) -> Report:
     sessions = attempt_cache.refresh(store)
     with store.read() as db:
-        failures, successes = attempt_cache.failures_and_successes(db)
-    lessons = find_pitfalls(failures, successes)
+        history = attempt_cache.for_pitfalls(db)
+    lessons = find_pitfalls(history)
     with store.write() as db:
         report = replace_lessons(db, "pitfall", lessons)
     report.counts["sessions read"] = sessions
     return report
 
 
-def find_pitfalls(failures: Iterable[Seen[Failure]], successes: Iterable[Seen[Attempt]]) -> list[Lesson]:
-    found = (_lesson(each, scope) for each in find_recurrences(failures, successes) if (scope := _scope(each)))
+def find_pitfalls(history: History) -> list[Lesson]:
+    found = (_lesson(each, scope) for each in find_recurrences(history) if (scope := _scope(each)))
     return [lesson for lesson in found if lesson]
 
 
@@ -56,11 +54,21 @@ def _scope(recurrence: Recurrence) -> str | None:
     is_about_machine = (
         recurrence.kind in OF_THE_SHELL
         or (recurrence.kind == "flag" and programs.is_plumbing(recurrence.example.attempt.words))
-        or (recurrence.lacks_program and not recurrence.is_occasional)
+        or (recurrence.lacks_program and not _is_the_projects_tool(recurrence))
     )
     if is_about_machine or len(recurrence.workspaces) > 1:
         return USER_SCOPE
     return next((f"workspace:{name}" for name in recurrence.workspaces), None)
+
+
+def _is_the_projects_tool(recurrence: Recurrence) -> bool:
+    """Whether a missing program turned out to come with the project, as with `uv run pytest` or `./mvnw`."""
+    if not recurrence.cures:
+        return False
+    words = recurrence.cures[0].fix.attempt.words
+    if recurrence.is_occasional:
+        return not any(word.startswith(("PATH=", "~")) for word in words)
+    return words[0].startswith(".") or recurrence.example.name in words[1:]
 
 
 def _lesson(recurrence: Recurrence, scope: str) -> Lesson | None:

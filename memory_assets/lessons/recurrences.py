@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from memory_assets.lessons import programs
-from memory_assets.lessons.attempt_cache import Seen
+from memory_assets.lessons.attempt_cache import History, Seen
 from memory_assets.lessons.attempts import Attempt, Failure, Fix
 from memory_assets.lessons.error_lines import Kind
 from memory_assets.lessons.faults import NO_REASON
@@ -17,7 +17,7 @@ from memory_assets.lessons.forms import GAP, is_general, reduced, statement, tem
 from memory_assets.lessons.programs import Words, flags, head, program, purpose, task
 
 SESSIONS = 2
-OF_THE_SHELL: tuple[Kind, ...] = ("pattern", "escape", "lines", "shell")
+OF_THE_SHELL: tuple[Kind, ...] = ("pattern", "backslash", "escape", "lines", "shell")
 _OF_A_PROJECT: tuple[Kind, ...] = ("task", "ignored", "folder", "path", "work")
 """The same words in another project are another matter."""
 
@@ -139,12 +139,12 @@ class Recurrence:
         return cures if spread(cures) >= SESSIONS else []
 
 
-def find_recurrences(failures: Iterable[Seen[Failure]], successes: Iterable[Seen[Attempt]]) -> list[Recurrence]:
+def find_recurrences(history: History) -> list[Recurrence]:
     by_program: defaultdict[str, list[Seen[Attempt]]] = defaultdict(list)
-    for success in successes:
+    for success in history.successes:
         by_program[_program(success.record)].append(success)
     alike: defaultdict[str, list[Seen[Failure]]] = defaultdict(list)
-    for seen in failures:
+    for seen in history.failures:
         alike[_key(seen)].append(seen)
     joined = _joined(Recurrence(key, own, by_program) for key, own in alike.items())
     return [recurrence for recurrence in joined if len(recurrence.sessions) >= SESSIONS]
@@ -234,8 +234,8 @@ def _change(failure: Failure, fix: Fix) -> Words:
     words, failed = fix.attempt.words, failure.attempt.words
     if failure.kind == "folder":
         return ("root",) if fix.attempt.folder == "" and (fix.how == "elsewhere" or failure.name in words) else ()
-    if failure.kind == "pattern":
-        return ("quoted",)
+    if failure.kind in ("pattern", "backslash"):
+        return (fix.how,) * (fix.how == "instead")
     if fix.how == "elsewhere":
         return (fix.how, fix.attempt.folder or "")
     if fix.how == "first" or task(words) != task(failed):
@@ -251,7 +251,7 @@ def _change(failure: Failure, fix: Fix) -> Words:
 def _is_plain(failure: Failure, fix: Fix) -> bool:
     """Whether one session is enough to show that this, and no edit in between, was the cure."""
     words, failed = fix.attempt.words, failure.attempt.words
-    if failure.kind == "work" or (failure.kind != "pattern" and failure.kind in OF_THE_SHELL):
+    if failure.kind in ("work", "escape", "lines", "shell"):
         return False
     if fix.how == "first":
         prepares = purpose(words) in ("install", "build", "generate") or programs.sets_up_shell(words)

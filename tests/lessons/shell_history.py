@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from memory_assets.lessons.attempt_cache import Seen
+from memory_assets.lessons.attempt_cache import History, Seen
 from memory_assets.lessons.pitfalls import find_pitfalls
 from memory_assets.lessons.programs import is_plumbing
 from memory_assets.lessons.project_commands import find_commands
@@ -34,13 +34,12 @@ def refused(command, output):
 
 
 def pitfalls(*sessions, **options):
-    successes, failures = _read(sessions, **options)
-    return [lesson for lesson in find_pitfalls(failures, successes) if lesson.confidence >= WORTH_OFFERING]
+    return [lesson for lesson in find_pitfalls(_read(sessions, **options)) if lesson.confidence >= WORTH_OFFERING]
 
 
 def commands(*sessions, **options):
-    successes, _ = _read(sessions, **options)
-    return find_commands(seen for seen in successes if not is_plumbing(seen.record.words))
+    failures, successes = _read(sessions, **options)
+    return find_commands(History(failures, [seen for seen in successes if not is_plumbing(seen.record.words)]))
 
 
 def texts(lessons):
@@ -75,7 +74,7 @@ def _read(sessions, workspaces=("kiln",), root="/code/{workspace}"):
         order = {command.id: number * 1000 + index for index, command in enumerate(own)}
         successes += [Seen(attempt, *where, order[attempt.command_id]) for attempt in worked]
         failures += [Seen(failure, *where, order[failure.attempt.command_id]) for failure in failed]
-    return successes, failures
+    return History(failures, successes)
 
 
 def _command(id_, ran, root):

@@ -34,13 +34,13 @@ LEARNED = {
         "swift test",
     ],
     "`cargo test --nocapture` fails with `error: unexpected argument '--nocapture' found`. "
-    "`cargo test -- --nocapture` worked.": lambda n: [
+    "`cargo test … -- --nocapture` worked.": lambda n: [
         fails(
             f"cargo test cone_{n} --nocapture", "error: unexpected argument '--nocapture' found\n\nUsage: cargo test"
         ),
         f"cargo test cone_{n} -- --nocapture",
     ],
-    "`cargo test` fails with `error: unexpected argument … found`. It worked with fewer arguments.": lambda n: [
+    "`cargo test …` fails with `error: unexpected argument … found`. It worked with fewer arguments.": lambda n: [
         fails(f"cargo test a{n} b{n}", f"error: unexpected argument 'b{n}' found\n\nUsage: cargo test"),
         f"cargo test a{n}",
     ],
@@ -87,11 +87,31 @@ LEARNED = {
         "docker compose up -d db",
         "bin/rails test",
     ],
+    "`docker exec -it db psql -c …` fails with `the input device is not a TTY`. It worked without `-it`.": lambda n: [
+        fails(f'docker exec -it db psql -c "select {n}"', "the input device is not a TTY"),
+        f'docker exec db psql -c "select {n}"',
+    ],
+    "`go test` fails with `open …: operation not permitted`. `GOCACHE=/tmp/go go test …` worked.": lambda n: [
+        fails(f"go test ./p{n}", f"open /cache/go-build/{n}: operation not permitted"),
+        f"GOCACHE=/tmp/go go test ./p{n}",
+    ],
+    "The shell drops the backslashes of an unquoted Windows path, so `cd` fails with "
+    "`cd: C:codekiln: No such file or directory`. Forward slashes worked.": lambda n: [
+        fails(r"cd C:\code\kiln && dotnet test", "/usr/bin/bash: line 1: cd: C:codekiln: No such file or directory"),
+        "cd /c/code/kiln && dotnet test",
+    ],
+    "A `!` in a command reaches the program as `\\!`, even in quotes, so `jq` fails with "
+    "`jq: error: unexpected INVALID_CHARACTER`.": lambda n: [
+        fails(f"jq 'select(.a != {n})' a.json", f"jq: error: unexpected INVALID_CHARACTER\nselect(.a \\!= {n})"),
+    ],
+    "A multi-line command can reach the shell as one line: `sleep` then fails with `sleep: not a time: …`.": lambda n: [
+        fails(f"sleep {n}\ncurl localhost", "sleep: not a time: curl"),
+    ],
     "`npm test` fails with `Command timed out`. `npm test -- --run` worked.": lambda n: [
         fails("npm test", "Command timed out after 2m 0s\nWaiting for file changes"),
         "npm test -- --run",
     ],
-    "`grep` is refused with `grep is slow here, so use rg`. `rg` worked.": lambda n: [
+    "`grep` is refused with `grep is slow here, so use rg`. `rg …` worked.": lambda n: [
         refused(f"ls && grep -r a{n}", "PreToolUse:Bash hook error: [check.sh]: grep is slow here, so use rg"),
         f"rg a{n}",
     ],
@@ -187,6 +207,8 @@ def test_the_machine_and_what_several_workspaces_share_are_the_users():
         return sorted(lesson.scope for lesson in pitfalls(*[[failure]] * 4, workspaces=workspaces))
 
     assert scopes(fails("python a.py", NO_PYTHON), "kiln") == ["user"]
+    with_uv = [fails("pytest", "zsh: command not found: pytest"), "uv run pytest"]
+    assert [lesson.scope for lesson in pitfalls(with_uv, with_uv)] == ["workspace:kiln"]
     assert scopes(fails("sed -z p", "sed: illegal option -- z"), "kiln") == ["user"]
     assert scopes(refused("gh pr merge", DENIED), "kiln") == ["workspace:kiln"]
     assert scopes(refused("gh pr merge", DENIED), "kiln", "loom") == ["user"]

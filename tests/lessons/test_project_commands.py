@@ -55,8 +55,9 @@ def test_what_is_rare_failing_hazardous_or_run_elsewhere_gives_no_card():
 
 
 def test_a_command_that_has_fallen_out_of_use_gives_no_card():
-    assert texts(commands(*[["npm test"]] * 20, *[["pnpm test"]] * 5)) == [f"Run the tests with `pnpm test`, {ROOT}."]
+    assert texts(commands(*[["npm test"]] * 4, *[["pnpm test"]] * 3)) == [f"Run the tests with `pnpm test`, {ROOT}."]
     assert texts(commands(*[["make", "make lint"]] * 10, *[["make"]] * 12)) == [f"Build with `make`, {ROOT}."]
+    assert not commands(*[["make lint"]] * 9, [fails("make lint", "make: *** No rule to make target 'lint'.  Stop.")])
 
 
 def test_a_pause_is_not_the_end():

@@ -1,0 +1,146 @@
+"""The tasks that a workspace is really driven by: how each is typed, where it is run, and whether it still is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
+
+from memory_assets.lessons import programs
+from memory_assets.lessons.attempt_cache import Seen
+from memory_assets.lessons.attempts import Attempt, below
+from memory_assets.lessons.forms import GAP, fits, reduced, usual
+from memory_assets.lessons.programs import Purpose, Words, head, program, purpose, task
+from memory_assets.lessons.shell import locate
+
+SESSIONS = 3
+_LEAST_SHARE = 0.05
+"""Of the sessions that ran any of the project's commands."""
+_BY_CHANCE = 0.01
+_A_WHILE, _LONG = timedelta(days=7), timedelta(days=60)
+_FILE = re.compile(r"^[^-].*\w\.[A-Za-z]{1,5}\b(?<!\.sln)")
+_TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "mix", "gradle", "mvn", "invoke", "nx", "turbo"}
+
+Trait = TypeVar("Trait")
+
+
+@dataclass
+class Routine:
+    """One task of a project."""
+
+    uses: list[Seen[Attempt]]
+    """The oldest first, each with its folder from the top of the workspace."""
+
+    @cached_property
+    def sessions(self) -> set[str]:
+        return {seen.session for seen in self.uses}
+
+    @cached_property
+    def task(self) -> str:
+        return task(self.uses[0].record.words)
+
+    @property
+    def tool(self) -> str:
+        return self.task.partition(" ")[0]
+
+    @cached_property
+    def purpose(self) -> Purpose | None:
+        return self._votes(lambda attempt: purpose(attempt.words))[0][0]
+
+    @cached_property
+    def folders(self) -> tuple[str, ...]:
+        """The folder that it is run in, and a second that is nearly as usual. The root needs less to count."""
+        votes = self._votes(lambda attempt: attempt.folder or "")
+        often = (folder for folder, count in votes[:2] if count > 1 and count * (2 if folder else 4) >= votes[0][1])
+        return tuple(sorted(often))
+
+    @cached_property
+    def whole(self) -> Words:
+        """The way it is usually typed, if it has one. A form that names a file must be nearly the only one."""
+        common = [
+            (count / len(words), words)
+            for words, count in self._votes(lambda attempt: attempt.words)
+            if count > 1 and count / len(self.sessions) >= (0.75 if _files(words) else 0.25) and fits(words)
+        ]
+        return max(common)[1] if common else ()
+
+    @cached_property
+    def form(self) -> Words:
+        setup = self._votes(lambda attempt: attempt.setup)[0][0]
+        if self.whole:
+            return (*setup, *self.whole)
+        shared = usual((seen.session, seen.record.words) for seen in self.uses)
+        words = reduced(shared, set(shared) - _files(shared) - {GAP})
+        goes_on = self._votes(lambda attempt: attempt.words[-1] not in words)[0][0]
+        return (*setup, *words, *[GAP] * (goes_on and words[-1] != GAP))
+
+    @cached_property
+    def is_telling(self) -> bool:
+        """Whether it says more than that a tool is run on some file."""
+        return bool(self.whole) or self.folders != ("",) or self.form[0] != self.tool or is_own(self.form)
+
+    def _votes(self, trait: Callable[[Attempt], Trait]) -> list[tuple[Trait, int]]:
+        """Each value by the number of sessions that had it, the commonest first."""
+        once = dict.fromkeys((trait(seen.record), seen.session) for seen in self.uses)
+        return Counter(value for value, _ in once).most_common()
+
+
+def _files(words: Words) -> set[str]:
+    return {word for word in words if _FILE.search(word) and word not in head(words)}
+
+
+def is_own(words: Words) -> bool:
+    """Whether it is a script or a task of the project, or a tool that is run in the project's environment."""
+    first, *rest = head(words)
+    is_launched = any(word in ("run", "exec", "compose", "--") or ":" in word or "." in word for word in rest)
+    return "/" in first or program(first) in _TASK_RUNNERS or is_launched
+
+
+def find_routines(successes: list[Seen[Attempt]]) -> list[Routine]:
+    """The tasks that are established and still in use, the most used first."""
+    roots = sorted({seen.record.root for seen in successes}, key=len)
+    starts = {root: _from_top(root, roots) for root in roots}
+    uses: defaultdict[str, list[Seen[Attempt]]] = defaultdict(list)
+    for seen in successes:
+        attempt = seen.record
+        if start := starts[attempt.root]:
+            seen = seen._replace(record=attempt.model_copy(update={"folder": locate(start, attempt.folder or "")}))
+        if not programs.is_hazard((*attempt.setup, *attempt.words)):
+            uses[task(attempt.words)].append(seen)
+    every = [Routine(own) for own in uses.values()]
+    sessions = list(dict.fromkeys(seen.session for seen in successes))
+    least = max(SESSIONS, _LEAST_SHARE * min(len(sessions), 100))
+    found = [
+        routine
+        for routine in every
+        if len(routine.sessions) >= least and routine.folders and not _has_lapsed(routine, every, sessions)
+    ]
+    return sorted(found, key=lambda routine: (-len(routine.sessions) * (1 + bool(routine.whole)), routine.task))
+
+
+def _from_top(root: str, roots: list[str]) -> str:
+    """Where a session began, from the highest folder that any session of the workspace began in."""
+    paths = (below(root, top) for top in roots if top != "/")
+    return next((path for path in paths if path is not None), "")
+
+
+def _has_lapsed(routine: Routine, every: list[Routine], sessions: list[str]) -> bool:
+    """It has been replaced, or more sessions have gone by without it than its pauses, or chance, explain."""
+    used = [index for index, session in enumerate(sessions) if session in routine.sessions]
+    since, span = len(sessions) - 1 - used[-1], used[-1] - used[0] + 1
+    idle = max(other.uses[-1].day for other in every) - routine.uses[-1].day
+    later = set(sessions[used[-1] + 1 :])
+    middle = routine.uses[len(routine.uses) // 2].order
+    is_replaced = any(
+        other.uses[0].order > middle
+        and len(other.sessions & later) >= max(SESSIONS, len(other.sessions) * 2 / 3)
+        and (other.tool != routine.tool or idle >= _A_WHILE)
+        for other in every
+        if routine.purpose and (other.purpose, other.folders) == (routine.purpose, routine.folders)
+    )
+    is_unlikely = (1 - len(used) / (span + since)) ** since < _BY_CHANCE or since > 3 * span + 10
+    has_stopped = idle >= _LONG or (idle >= _A_WHILE and is_unlikely)
+    return since >= max(SESSIONS, 2 * max(b - a for a, b in pairwise(used))) and (is_replaced or has_stopped)
