@@ -23,4 +23,4 @@ where v.status in ('approved', 'corrected')
     and v.candidate_id not in (select id from {{ ref('failed_checks') }} where asset = 'approved_memories')
     -- An approved removal only retires the memory that it names.
     and not (v.origin = 'removal' and v.status = 'approved')
-    and (v.expires is null or v.expires >= current_date)
+    and (v.expires is null or v.expires >= (select day from {{ ref('stg_today') }}))

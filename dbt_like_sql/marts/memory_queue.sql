@@ -40,7 +40,8 @@ with cards as (
         coalesce(c.source_count, 1) as source_count,
         coalesce(v.said_at, c.said_at) as said_at,
         greatest(c.last_said_at, v.said_at) as last_said_at,
-        v.id as decision_id
+        v.id as decision_id,
+        v.action
     from {{ ref('stg_ranking') }} as c
     full join {{ ref('stg_verdicts') }} as v on v.candidate_id = c.id
 )

@@ -10,7 +10,10 @@ with inherited as (
 ),
 
 confirmed as (
-    select memory_id as id, max(confirmed_at) as confirmed_at from {{ ref('confirmations') }} group by memory_id
+    select memory_id as id, max(confirmed_at) as confirmed_at
+    from {{ ref('confirmations') }}
+    where undone_at is null
+    group by memory_id
 )
 
 select

@@ -16,7 +16,7 @@ with reasons as (
                     )
                 )
                 then 'evidence edited away'
-            when m.expires is null and current_date - m.reinforced_at::date > coalesce(
+            when m.expires is null and (select day from {{ ref('stg_today') }}) - m.reinforced_at::date > coalesce(
                 (select value::integer from {{ ref('meta') }} where key = 'revisit_after_days'), 365
             ) then 'not reinforced'
         end as reason

@@ -33,8 +33,10 @@ proposed as (
         []::struct(name text, kind text, readings text[])[] as entities,
         true as standalone,
         -- Rewording a plan by hand does not make it last.
-        (select max(m.expires) from {{ ref('memories') }} as m where p.origin = 'edit' and m.id = p.replaces[1])
-            as expires
+        coalesce(
+            p.expires,
+            (select max(m.expires) from {{ ref('memories') }} as m where p.origin = 'edit' and m.id = p.replaces[1])
+        ) as expires
     from {{ ref('proposals') }} as p
     -- A proposal to replace memories lapses with any of them.
     where list_has_all((select coalesce(list(id), []) from {{ ref('memories') }}), replaces)

@@ -14,13 +14,13 @@ replacements as (
 select
     latest.*,
     case
-        when action in ('reject', 'forget') then 'rejected'
+        when action in ('reject', 'dismiss', 'forget') then 'rejected'
         when action = 'reopen' then 'pending'
         when text = proposed_text then 'approved'
         else 'corrected'
     end as status,
     -- Turning down a merge or a removal rejects no claim: the memories that it names still stand.
-    action = 'reject' and origin in ('synthesis', 'conflict', 'removal') as is_declined_merge,
+    action in ('reject', 'dismiss') and origin in ('synthesis', 'conflict', 'removal') as is_declined_merge,
     r.new_id as replaced_by,
     r.decided_at as replaced_at
 from latest

@@ -29,7 +29,10 @@ from memory_assets.review.decisions import Action, Outcome
 from memory_assets.review.overview import BulkAction, BulkPreview, MemoryPage, QueuePage
 from memory_assets.review.provenance import Provenance, trace
 from memory_assets.review.scopes import known_scopes, resolve_scope
+from memory_assets.review.undo import undo
 from memory_assets.search import Audience, Filters, SearchResult, search
+from memory_assets.search.choices import Choices, choices
+from memory_assets.search.context import Context, read_context
 from memory_assets.search.words import printable
 from memory_assets.store import Row, Store, registry
 from memory_assets.store.query import run_query
@@ -47,6 +50,8 @@ if TYPE_CHECKING:
     from memory_assets.upkeep.exchange import Imported
 
 Ids = str | Sequence[str]
+Scopes = str | Mapping[str, str] | None
+"""One scope for all, or one for each whole id."""
 Versions = Mapping[str, str] | None
 """The `version` that the caller saw of each candidate, by id. A decision on one that has changed is refused."""
 
@@ -131,6 +136,10 @@ class Memory:
             found = registry.find_source(db, source)
             registry.remove_source(db, found.id)
         return found
+
+    def move_source(self, source: str, path: str | Path) -> Source:
+        """Point a source, named by id, path or kind, at the place that its folder or file has moved to."""
+        return sources.move_source(self._store, source, absolute(path))
 
     def workspaces(self) -> list[Workspace]:
         with self._store.read() as db:
@@ -248,12 +257,16 @@ class Memory:
 
     # Decisions
 
-    def approve(self, ids: Ids, *, scope: str | None = None, versions: Versions = None) -> Outcome:
+    def approve(self, ids: Ids, *, scope: Scopes = None, versions: Versions = None) -> Outcome:
         """Approve candidates, or move memories to another scope. One call undoes as one step."""
         return self._decide("approve", ids, scope, versions)
 
     def reject(self, ids: Ids, *, versions: Versions = None) -> Outcome:
         return self._decide("reject", ids, None, versions)
+
+    def dismiss(self, ids: Ids, *, versions: Versions = None) -> Outcome:
+        """Reject as not worth remembering. Unlike `reject`, it withholds no words from the journal or open history."""
+        return self._decide("dismiss", ids, None, versions)
 
     def forget(self, ids: Ids, *, versions: Versions = None) -> Outcome:
         """Withdraw memories. Like rejected claims, they are not proposed again."""
@@ -285,7 +298,7 @@ class Memory:
         """Undo a candidate's latest decision, a batch, or by default the owner's last step."""
         with self._store.write() as db:
             decisions.require_versions(candidates.find_candidates(db, list(versions or ())), versions or {})
-            outcome = decisions.undo(db, id)
+            outcome = undo(db, id)
         return self._follow(outcome)
 
     def undo_once(self, id: str, *, versions: Versions = None) -> Outcome:
@@ -295,15 +308,15 @@ class Memory:
             decisions.require_versions([candidate], versions or {})
             if candidate.decision_id is None or (not versions and audit.last_step_was_undo(db, candidate.id)):
                 return decisions.append(db, [], withdrew=False)
-            outcome = decisions.undo(db, candidate.id)
+            outcome = undo(db, candidate.id)
         return self._follow(outcome)
 
-    def undo_batch(self, batch_id: str) -> Outcome:
-        """Like `undo` on a batch, but never taking the id for a candidate's."""
+    def undo_batch(self, batch_id: str, *, only: str | None = None) -> Outcome:
+        """Like `undo` on a batch, but never taking the id for a candidate's. `only` names one of its candidates."""
         with self._store.write() as db:
             if not audit.is_batch(db, batch_id):
                 raise NotFoundError(f"No batch of decisions has the id {batch_id!r}.", "The audit trail lists them.")
-            outcome = decisions.undo(db, batch_id)
+            outcome = undo(db, batch_id, only=only)
         return self._follow(outcome)
 
     def audit_trail(self, actor: Actor | None = None, *, limit: int = 50, offset: int = 0) -> list[Batch]:
@@ -377,6 +390,32 @@ class Memory:
                 scope = resolve_scope(db, scope)
         filters = Filters.checked(kinds, source, scope, author, since, until, audience, self._store.today())
         return search(self._store, query, k, filters)
+
+    def search_choices(self) -> Choices:
+        """The sources, scopes and authors that `search` can be narrowed to."""
+        with self._store.read() as db:
+            return choices(db)
+
+    def context(
+        self,
+        id: str,
+        *,
+        before: int = 3,
+        after: int = 3,
+        memory: str | None = None,
+        query: str | None = None,
+        characters: int | None = None,
+        audience: Audience = "owner",
+    ) -> Context:
+        """The turns round an event, a command, a search hit, or the quote of a memory or candidate.
+
+        In an event, the passage to mark is the quote of `memory`, or else the line that best matches `query`. Each
+        turn is cut to `characters`. With `audience="agent"` only open sources are read, masked.
+        """
+        with self._store.read() as db:
+            return read_context(
+                db, id, before, after, memory=memory, query=query, audience=audience, characters=characters
+            )
 
     def timeline(
         self,
@@ -493,14 +532,16 @@ class Memory:
             self.publish()
         return imported
 
-    def _decide(self, action: Action, ids: Ids, scope: str | None, versions: Versions) -> Outcome:
+    def _decide(self, action: Action, ids: Ids, scope: Scopes, versions: Versions) -> Outcome:
         with self._store.write() as db:
             found = candidates.find_candidates(db, [ids] if isinstance(ids, str) else ids)
             decisions.require_versions(found, versions or {})
             for candidate in found:
                 if action == "forget" and candidate.status == "pending":
-                    raise InvalidInputError(f"{candidate.id[:8]} is pending, not a memory.", "Reject it instead.")
-            outcome = decisions.decide(db, action, found, scope=resolve_scope(db, scope) if scope else None)
+                    raise InvalidInputError(f"{candidate.id[:8]} is pending, not a memory.", "Dismiss it instead.")
+            chosen = scope if isinstance(scope, Mapping) else {each.id: scope for each in found if scope}
+            known = {typed: resolve_scope(db, typed) for typed in set(chosen.values())}
+            outcome = decisions.decide(db, action, found, scope={id_: known[typed] for id_, typed in chosen.items()})
         return self._follow(outcome)
 
     def _follow(self, outcome: Outcome) -> Outcome:

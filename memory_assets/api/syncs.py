@@ -7,9 +7,10 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from memory_assets.errors import InvalidInputError
+from memory_assets.ingest.sources import is_missing
 from memory_assets.models import Frozen
 from memory_assets.reports import Report, progress
-from memory_assets.store import Store, dirty, schema
+from memory_assets.store import Store, dirty, registry, schema
 from memory_assets.store.locks import is_held
 from memory_assets.sync.plan import Limits, due_now, marks_within
 
@@ -104,7 +105,8 @@ def _notice_and_run(store: Store, limits: Limits) -> Reports:
         notice_files(store)
         reports = run(store, limits)
         with store.write() as db:
-            db.execute("update sources set synced_at = now() where removed_at is null")
+            read = [source.id for source in registry.sources(db) if not is_missing(source)]
+            db.execute("update sources set synced_at = now() where id in (select unnest($ids::text[]))", ids=read)
     return reports
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from memory_assets.cli.output import draw, say, short_path, styled, table
+from memory_assets.cli.output import draw, plural, say, short_path, styled, table
 
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from memory_assets.api import Memory
     from memory_assets.review.candidates import Candidate
     from memory_assets.review.decisions import Outcome
     from memory_assets.review.provenance import Provenance
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 _DONE = {
     "approve": "Approved",
     "reject": "Rejected",
+    "dismiss": "Dismissed",
     "correct": "Corrected",
     "forget": "Forgot",
-    "undo": "Undid",
     "reopen": "Reopened",
 }
+_BEFORE_THE_QUEUE = ("raw_events", "thread_chunks", "daily_chunks", "facets")
 EVIDENCE_SHOWN = 10
+AROUND = 80
 
 
 def print_queue(candidates: Sequence["Candidate"]) -> None:
@@ -28,8 +31,9 @@ def print_queue(candidates: Sequence["Candidate"]) -> None:
         marks = {
             f"said {candidate.times_said} times": candidate.times_said > 1,
             "replaces a memory": candidate.replaces and candidate.status == "pending",
+            f"until {candidate.expires}": candidate.expires,
             "already known": candidate.already_known,
-            candidate.status: candidate.status != "pending",
+            candidate.standing: candidate.status != "pending",
         }
         return "".join(f" ({mark})" for mark, applies in marks.items() if applies)
 
@@ -41,6 +45,18 @@ def print_queue(candidates: Sequence["Candidate"]) -> None:
         ),
         wrap=("claim",),
     )
+
+
+def why_nothing_is_pending(memory: "Memory") -> str:
+    state = memory.status()
+    if not state.sources:
+        return "Nothing is pending. There are no sources yet: run `memory init`, or `memory add PATH`."
+    if days := max((n for asset, n in state.out_of_date.items() if asset.startswith(_BEFORE_THE_QUEUE)), default=0):
+        causes = "".join(f"\n  {warning}" for warning in state.warnings)
+        return f"Nothing is pending yet, but {plural(days, 'day')} must still be extracted. Run `memory sync`.{causes}"
+    if not state.last_sync:
+        return "Nothing is pending yet. Run `memory sync` to read your sources."
+    return "Nothing is pending."
 
 
 def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: str, title: str) -> None:
@@ -55,6 +71,7 @@ def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: s
             (f"{candidate.type} · ", "dim"),
             (scope, "cyan"),
             (f" · {said} on {candidate.last_said_at:%Y-%m-%d}", "dim"),
+            (f" · until {candidate.expires}" * bool(candidate.expires), "yellow"),
         ),
         styled((f"confidence {candidate.confidence:.2f}: {candidate.reasoning}", "dim")),
         *(styled((f"names {entity}", "yellow")) for entity in _entities(candidate)),
@@ -67,6 +84,11 @@ def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: s
 
 
 def print_outcome(outcome: "Outcome") -> None:
+    from memory_assets.review.decisions import REFUSALS
+
+    if outcome.message:
+        say(outcome.message)
+        return
     if not outcome.decisions:
         say("Nothing changed: that was decided already.")
     for decision in outcome.decisions:
@@ -74,6 +96,7 @@ def print_outcome(outcome: "Outcome") -> None:
             (f"{_DONE[decision.action]:<9} ", "bold"),
             (f"{decision.candidate_id[:8]} {decision.scope} ", "dim"),
             decision.text,
+            (f" (until {decision.expires})" * bool(decision.expires and decision.action not in REFUSALS), "yellow"),
         )
 
 
@@ -84,7 +107,7 @@ def print_provenance(provenance: "Provenance") -> None:
         say((f"  {label:<10}", "dim"), *pieces)
 
     say((candidate.text, "bold"))
-    standing = f"replaced by {candidate.replaced_by[:8]}" if candidate.replaced_by else candidate.status
+    standing = f"replaced by {candidate.replaced_by[:8]}" if candidate.replaced_by else candidate.standing
     line(
         "memory" if standing in ("approved", "corrected") else "candidate",
         f"{candidate.id} · {candidate.type} · {candidate.scope} · {standing}",
@@ -93,10 +116,11 @@ def print_provenance(provenance: "Provenance") -> None:
         line("proposed", candidate.memory_text)
     for decision in provenance.decisions:
         rule = f" ({decision.rule})" if decision.rule else ""
-        wording = f": {decision.text}" if decision.action == "correct" else ""
+        wording = f": {decision.text}" if decision.action == decision.kind == "correct" else ""
+        step = f"undo ({decision.kind})" if decision.action == "undo" else decision.kind
         line(
             "decision",
-            f"{decision.decided_at.astimezone():%Y-%m-%d %H:%M} {decision.action} by {decision.actor}{rule}{wording}",
+            f"{decision.decided_at.astimezone():%Y-%m-%d %H:%M} {step} by {decision.actor}{rule}{wording}",
         )
     if candidate.status == "pending":
         line("queued", candidate.rule)
@@ -110,15 +134,23 @@ def print_provenance(provenance: "Provenance") -> None:
     for part in provenance.parts:
         line("made from" if candidate.origin == "synthesis" else "replaces", f"{part.id[:8]} {part.text}")
     for evidence in provenance.evidence[:EVIDENCE_SHOWN]:
-        line("quote", (f"“{' '.join(evidence.quote.split())}”", "green"))
-        line("", f"{evidence.role}, {evidence.said_at:%Y-%m-%d}, {short_path(evidence.locator)}")
+        before, quote, after = " ".join(evidence.context.split()).partition(" ".join(evidence.quote.split()))
+        before = before if len(before) < AROUND else f"…{before[-AROUND:].partition(' ')[2]}"
+        after = after if len(after) < AROUND else f"{after[:AROUND].rpartition(' ')[0]}…"
+        line("quote", (before, "dim"), (f"“{quote}”", "green"), (after, "dim"))
+        gone = (" (since edited away)" * evidence.edited_away, "yellow")
+        line(
+            "",
+            f"{evidence.role}, {evidence.said_at:%Y-%m-%d}, {evidence.event_id[:8]}, {short_path(evidence.locator)}",
+            gone,
+        )
     if len(provenance.evidence) > EVIDENCE_SHOWN:
         line("", f"and {len(provenance.evidence) - EVIDENCE_SHOWN} more; --json lists all")
     if provenance.stale:
         line(
             "note",
             (
-                "Its evidence has since been edited away. Correct it or forget it if it no longer holds.",
+                "It is due for another look. Correct it or forget it if it no longer holds.",
                 "yellow",
             ),
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memory_assets.cli.cards import print_outcome, print_queue
+from memory_assets.cli.cards import print_outcome, print_queue, why_nothing_is_pending
 from memory_assets.cli.context import open_memory, wants_json
 from memory_assets.cli.output import answer, plural, print_json, say, table, warn
 
@@ -49,7 +49,7 @@ def queue(
         return
     shown = memory.queue(where, limit=None if everything else memory.settings.review.batch)
     if not shown:
-        say("Nothing is pending." if status is StatusChoice.pending else "No candidate matches.")
+        say(why_nothing_is_pending(memory) if where == QueueFilter() else "No candidate matches.")
         return
     print_queue(shown)
     if (total := memory.count(where)) > len(shown):
@@ -75,8 +75,14 @@ def approve(context: typer.Context, ids: Ids, scope: Scope = None) -> None:
 
 
 @commands.command(rich_help_panel=PANEL)
+def dismiss(context: typer.Context, ids: Ids) -> None:
+    """Turn candidates down as not worth remembering. They are not offered again."""
+    _decide(context, lambda memory: memory.dismiss(ids))
+
+
+@commands.command(rich_help_panel=PANEL)
 def reject(context: typer.Context, ids: Ids) -> None:
-    """Reject candidates. They do not come back, even reworded."""
+    """Turn candidates down as wrong or sensitive, and withhold their words from the journal and from agents."""
     _decide(context, lambda memory: memory.reject(ids))
 
 
@@ -135,6 +141,8 @@ def _decide(context: typer.Context, call: Callable[["Memory"], "Outcome"]) -> No
     outcome = call(memory)
     if wants_json(context):
         print_json(outcome.decisions)
+        if outcome.kept:
+            warn(outcome.message)
     else:
         print_outcome(outcome)
     _publish(memory)

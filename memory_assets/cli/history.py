@@ -42,6 +42,8 @@ def timeline(
     print(harmless(found.text), end="")
     if found.omitted_threads or found.omitted_memories:
         warn("For more, raise --budget or narrow the days.")
+    elif not found.days and subject.strip() and not since:
+        warn("Try other words, or `memory search`, which also matches by meaning.")
     elif not found.days:
         warn("Look further back with --since 1y, or run `memory sync`.")
 
@@ -99,6 +101,7 @@ def _show(rank: int, checkpoint: "Checkpoint") -> None:
         checkpoint.workspace,
         checkpoint.branch,
         f"turn {checkpoint.turn} of {checkpoint.turns}",
+        checkpoint.id[:8],
     )
     say((f"{rank}. ", "bold cyan"), (_flat(" · ".join(filter(None, about))), "bold"))
     drifted = [f"{file.path} ({file.state})" for file in checkpoint.files if file.path in checkpoint.drifted]

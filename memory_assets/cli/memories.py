@@ -1,15 +1,17 @@
 """`show`, `why`, `sql` and `status`."""
 
+from collections import Counter
 from typing import Annotated
 
 import typer
 
 from memory_assets.cli.cards import print_provenance
 from memory_assets.cli.context import open_memory, parse_day, wants_json
-from memory_assets.cli.output import harmless, plural, print_json, say, short_path, table
+from memory_assets.cli.output import harmless, plural, print_json, say, short_path, table, warn
 
 commands = typer.Typer()
 PANEL = "Look up"
+NO_MEMORIES = "No scope holds a memory yet. Approve some with `memory review`, or add one with `memory remember`."
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -28,6 +30,10 @@ def show(
         print_json(memory.memories(scope))
     else:
         print(harmless(memory.show(scope)), end="")
+        if not memory.memories(scope):
+            held = Counter(each.scope for each in memory.memories()).most_common()
+            others = ", ".join(f"{name} ({count:,})" for name, count in held)
+            warn(f"Other scopes hold memories: {others}. Try `memory show {held[0][0]}`." if held else NO_MEMORIES)
 
 
 @commands.command(rich_help_panel=PANEL)

@@ -6,20 +6,21 @@ from contextlib import suppress
 import typer
 
 from memory_assets.api import Memory
-from memory_assets.cli.cards import print_card, print_outcome
+from memory_assets.cli.cards import print_card, print_outcome, why_nothing_is_pending
 from memory_assets.cli.output import plural, say
+from memory_assets.cli.reading import CHARACTERS_SHOWN, print_context
 from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
 from memory_assets.review.candidates import Candidate
 from memory_assets.review.decisions import Outcome
 
-KEYS = "[a]pprove  [p]rivate  [r]eject  [c]orrect  s[w]itch scope  [s]kip  [u]ndo  [q]uit"
+KEYS = "[a]pprove  [d]ismiss  [p]rivate  [r]eject  [c]orrect  s[w]itch scope  c[o]ntext  [s]kip  [u]ndo  [q]uit"
 
 
 def review_batch(memory: Memory) -> None:
     cards = memory.queue(limit=memory.settings.review.batch)
     if not cards:
-        say("Nothing is pending.")
+        say(why_nothing_is_pending(memory))
         return
     decided: list[tuple[int, str]] = []
     position, scope = 0, None
@@ -40,6 +41,8 @@ def review_batch(memory: Memory) -> None:
         if key == "w":
             scopes = list(dict.fromkeys([card.scope, USER_SCOPE, *memory.scopes()]))
             scope = scopes[(scopes.index(scope) + 1) % len(scopes)]
+        elif key == "o":
+            print_context(memory.context(card.id, characters=CHARACTERS_SHOWN), memory.zone, full=False)
         elif key == "s":
             position, scope = position + 1, None
         elif key == "u" and decided:
@@ -58,8 +61,8 @@ def _decide(memory: Memory, card: Candidate, key: str, scope: str) -> Outcome | 
     seen = {card.id: card.version}
     scope = PRIVATE_SCOPE if key == "p" else scope
     try:
-        if key == "r":
-            return memory.reject(card.id, versions=seen)
+        if key in "dr":
+            return (memory.dismiss if key == "d" else memory.reject)(card.id, versions=seen)
         # A claim that leans on its context would puzzle an agent, so approving it opens the editor.
         if key == "c" or (key in "ap" and not card.standalone and sys.stdin.isatty()):
             text = _edit(card.text)

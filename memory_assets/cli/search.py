@@ -67,8 +67,8 @@ def _queries(arguments: list[str]) -> Iterable[str]:
 
 
 def _show(hit: "Hit") -> None:
-    claim = hit.id[:8] if hit.kind in ("memory", "facet") else None
-    about = (claim, hit.time and str(hit.time.date()), hit.title, None if claim else hit.author, hit.scope)
+    author = None if hit.kind in ("memory", "facet") else hit.author
+    about = (hit.id[:8], hit.time and str(hit.time.date()), hit.title, author, hit.scope)
     label = (f"{hit.kind} (unreviewed)", "bold yellow") if hit.unreviewed else (hit.kind, "bold cyan")
     say(label, "  ", " · ".join(" ".join(part.split()) for part in about if part))
     pieces: list[str | tuple[str, str]] = ["  "]

@@ -93,9 +93,17 @@ def add(
 
 
 @commands.command(rich_help_panel=PANEL)
-def sources(context: typer.Context) -> None:
+def sources(
+    context: typer.Context,
+    move: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="SOURCE PATH", help="Point a source at its new place.")
+    ] = None,
+) -> None:
     """List the sources, with what was read from each and what could not be."""
-    listed = open_memory(context).sources()
+    memory = open_memory(context)
+    if move:
+        memory.move_source(*move)
+    listed = memory.sources()
     if wants_json(context):
         print_json(listed)
         return
@@ -115,6 +123,12 @@ def sources(context: typer.Context) -> None:
         wrap=("path",),
     )
     for source in listed:
+        if source.missing:
+            remedy = f"If it has moved: `memory sources --move {source.id} PATH`."
+            say((f"\n{short_path(source.path)} is missing. ", "yellow"), remedy)
+            continue
+        if source.skipped:
+            say((f"\n{source.kind} skipped " + ", ".join(f"{n:,} {why}" for why, n in source.skipped.items()), "dim"))
         if source.problems:
             say(f"\n{source.kind}: {plural(len(source.problems), 'problem')}")
         for problem in source.problems:

@@ -1,5 +1,6 @@
 """`sync` and `rebuild`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +11,7 @@ from memory_assets.cli.output import plural, print_json, progress_bar, say, shor
 if TYPE_CHECKING:
     from memory_assets.api import Memory
     from memory_assets.api.syncs import SyncSummary
+    from memory_assets.ingest.sources import FileProblem
 
 commands = typer.Typer()
 PROBLEMS_SHOWN = 5
@@ -31,11 +33,12 @@ def sync(
     if dry_run:
         _estimate(context, memory, first, last)
         return
+    known = memory.problems()
     with progress_bar() as listener:
         summary = memory.sync(first=parse_day(first), last=parse_day(last), until=until, on_progress=listener)
         if report_history:
             memory.report_history(on_progress=listener)
-    _finish(context, memory, summary)
+    _finish(context, memory, summary, known)
 
 
 @commands.command(rich_help_panel="Upkeep")
@@ -67,12 +70,14 @@ def print_summary(summary: "SyncSummary") -> None:
             say((f"{label:<10}", "bold"), line)
 
 
-def _finish(context: typer.Context, memory: "Memory", summary: "SyncSummary") -> None:
+def _finish(context: typer.Context, memory: "Memory", summary: "SyncSummary", known: Iterable["FileProblem"]) -> None:
     if wants_json(context):
         print_json([summary])
     else:
         print_summary(summary)
-    problems = memory.problems()
+    # Damaged lines are reported once. What keeps a whole file or source from being read is still to be mended.
+    told = {problem for problem in known if problem.line}
+    problems = [problem for problem in memory.problems() if problem not in told]
     for problem in problems[:PROBLEMS_SHOWN]:
         place = short_path(problem.path) + (f":{problem.line}" if problem.line else "")
         warn(f"Problem: {place}: {problem.cause} {problem.remedy}")

@@ -69,7 +69,10 @@ def list_files(source: Source, outside: Path) -> list[Path] | Problem:
         root.stat()
         files = sorted(source_kind(source.kind).files(root), key=str)
     except FileNotFoundError:
-        return Problem(cause="The path is missing.", remedy="Its events are kept. Restore it, or `memory remove` it.")
+        return Problem(
+            cause="The path is missing.",
+            remedy="Its events are kept. Restore it, or use `memory sources --move` or `memory remove`.",
+        )
     except OSError as error:
         return Problem(cause=f"The path cannot be read: {error.strerror}.", remedy="Run `memory doctor`.")
     except MemoryAssetsError as error:

@@ -55,9 +55,12 @@ class InboxWriter:
             self._writing = self._writer.submit(self._write, self._batch)
             self._batch = _Batch()
 
-    def finish_file(self, source_id: str, path: str, fingerprint: str, problems: list[Problem]) -> None:
+    def finish_file(
+        self, source_id: str, path: str, fingerprint: str, problems: list[Problem], skipped: dict[str, int]
+    ) -> None:
         file = {"source_id": source_id, "path": path}
-        self._batch.files.append(file | {"fingerprint": fingerprint})
+        reasons = [{"reason": reason, "count": count} for reason, count in skipped.items()]
+        self._batch.files.append(file | {"fingerprint": fingerprint, "skipped": reasons})
         self._batch.problems += [file | problem.model_dump() for problem in problems]
 
     def _wait(self) -> None:

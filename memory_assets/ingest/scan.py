@@ -47,23 +47,25 @@ def _read_file(change: Change, intake: Intake, inbox: InboxWriter, counts: Count
     source, path = change.source, storable_path(change.path)
     local_ids = not change.problem and source_kind(source.kind).local_ids
     problems: list[Problem] = []
+    skipped: Counter[str] = Counter()
     for record in read_records(change):
         if isinstance(record, Event | Command):
             if source.since and record.ts and record.ts.date() < source.since:
-                counts["skipped: before --since"] += 1
+                skipped["before --since"] += 1
             elif isinstance(record, Command):
                 inbox.add_command(intake.command_row(record, source.kind, source.id, path))
             elif row := intake.unless_purged(intake.row(record, source.kind, source.id, path, local_ids=local_ids)):
                 inbox.add(row)
             else:
-                counts["skipped: purged"] += 1
+                skipped["purged"] += 1
         elif isinstance(record, Skipped):
-            counts[f"skipped: {record.reason}"] += record.count
+            skipped[record.reason] += record.count
         else:
             counts["problems"] += 1
             if len(problems) < PROBLEMS_PER_FILE:
                 problems.append(record)
-    inbox.finish_file(source.id, path, change.fingerprint, problems)
+    counts.update({f"skipped: {reason}": count for reason, count in skipped.items()})
+    inbox.finish_file(source.id, path, change.fingerprint, problems, skipped)
 
 
 def read_records(change: Change) -> Iterator[Record]:

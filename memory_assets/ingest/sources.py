@@ -1,5 +1,6 @@
 """Adding and listing what is read."""
 
+import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ from memory_assets.models import Problem, digest
 from memory_assets.sources import SourceKind, detect_kinds, source_kind, source_kinds
 from memory_assets.store import Session, Store, registry
 from memory_assets.store.registry import Source
+from memory_assets.store.relocation import relocate
 
 
 class FileProblem(Problem):
@@ -21,6 +23,10 @@ class SourceStatus(Source):
     events: int
     owner_events: int
     problems: tuple[FileProblem, ...]
+    skipped: dict[str, int]
+    """How many records its files hold that are left out on purpose, by reason."""
+    missing: bool
+    """Nothing is at its path just now."""
 
 
 def discover(store: Store) -> list[tuple[str, Path]]:
@@ -43,12 +49,23 @@ def add_source(store: Store, kind: str | None, root: Path, me: Sequence[str], op
     )
     me = [*me, *format_.resolve_owner(root, me)]
     with store.write() as db:
-        before = next((source for source in registry.sources(db) if source.id == fresh.id), None)
+        added = registry.sources(db)
+        before = next((source for source in added if (source.kind, source.path) == (fresh.kind, fresh.path)), None)
+        while not before and any(source.id == fresh.id for source in added):  # One that has moved away from here.
+            fresh = fresh.model_copy(update={"id": digest(fresh.id)[:8]})
         source = (before or fresh).model_copy(update={k: v for k, v in options.items() if v is not None})
         if source != before:
             registry.save_source(db, source)
         registry.name_handles(db, me, owner=True)
     return source
+
+
+def move_source(store: Store, typed: str, root: Path) -> Source:
+    with store.read() as db:
+        source = registry.find_source(db, typed)
+    _format_of(root, source.kind)
+    with store.lock("inbox"), store.write() as db:
+        return relocate(db, source, root)
 
 
 def suggest_owner(store: Store, source: Source) -> dict[str, str]:
@@ -68,6 +85,11 @@ def statuses(db: Session) -> list[SourceStatus]:
         "select source_id, [count(*), count(*) filter (role = 'owner')] from events where is_current group by 1"
     )
     unread = problems(db)
+    skipped = db.rows(
+        """select source_id, reason, sum(count) as count
+           from (select source_id, unnest(skipped, recursive := true) from source_files)
+           group by all order by count desc, reason"""
+    )
     return [
         SourceStatus(
             **source.model_dump(),
@@ -75,9 +97,15 @@ def statuses(db: Session) -> list[SourceStatus]:
             events=events.get(source.id, (0, 0))[0],
             owner_events=events.get(source.id, (0, 0))[1],
             problems=tuple(problem for problem in unread if problem.source_id == source.id),
+            skipped={row["reason"]: row["count"] for row in skipped if row["source_id"] == source.id},
+            missing=is_missing(source),
         )
         for source in registry.sources(db)
     ]
+
+
+def is_missing(source: Source) -> bool:
+    return not os.path.exists(source.path)  # noqa: PTH110 - pathlib raises where a folder above it is closed
 
 
 def problems(db: Session) -> list[FileProblem]:

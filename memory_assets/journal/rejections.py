@@ -15,7 +15,7 @@ _ENDING = re.compile(r"(?<=[^\W\d]{3})(?:ing|ed|es|'?s|e)$")
 
 _REJECTED = """
     select candidate_id, event_id, [text, proposed_text, quote] as wordings from stg_verdicts
-    where status = 'rejected' and not is_declined_merge
+    where status = 'rejected' and action <> 'dismiss' and not is_declined_merge
 """
 
 

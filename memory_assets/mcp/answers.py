@@ -6,6 +6,7 @@ from memory_assets.checkpoints import Checkpoint
 from memory_assets.markdown import one_line
 from memory_assets.mcp.recall import Recalled
 from memory_assets.review.provenance import Evidence
+from memory_assets.search.context import Context
 from memory_assets.search.results import Hit
 from memory_assets.store import Row
 
@@ -59,10 +60,27 @@ def history(hits: Sequence[Hit], *, any_open: bool, any_closed: bool) -> str:
     if not hits:
         return "Nothing in the open sources matches." + f" Others are closed. {_OPENING}" * any_closed
     lines = [
-        f"- {_inline(hit.text)} ({_listed([hit.author, hit.time and hit.time.date(), hit.title, hit.locator])})"
+        f"- {_inline(hit.text)} ({_listed([hit.author, hit.time and hit.time.date(), hit.title, hit.locator])},"
+        f" id {hit.id[:8]})"
         for hit in hits
     ]
     return "\n".join([UNREVIEWED, "", *lines])
+
+
+def context(found: Context) -> str:
+    lines = [UNREVIEWED, "", f"## {_listed([found.title, found.turns[0].source, found.workspace])}"]
+    lines += [f"({found.earlier} earlier turns)"] * bool(found.earlier)
+    for turn in found.turns:
+        speaker = turn.author if turn.role == "other" else turn.role
+        about = [turn.ts and f"{turn.ts:%Y-%m-%d %H:%M}", f"id {turn.id[:8]}", turn.marked and turn.locator]
+        lines.append(f"- {'→ ' * turn.marked}{_inline(speaker)} ({_listed(about)}): {_inline(turn.text)}")
+        lines += [
+            f"  - → Ran: {_inline(command.command)}" + f" Failed: {_inline(command.error or '')}" * command.failed
+            for command in turn.commands
+            if command.marked
+        ]
+        lines += [f"  - (commands run: {len(turn.commands)})"] * bool(turn.commands)
+    return "\n".join(lines + [f"({found.later} later turns)"] * bool(found.later))
 
 
 def checkpoints(found: Sequence[Checkpoint]) -> str:
@@ -71,7 +89,7 @@ def checkpoints(found: Sequence[Checkpoint]) -> str:
 
 def _checkpoint(point: Checkpoint) -> str:
     lines = [
-        f"## {point.source} session {_inline(point.session_id)}, turn {point.turn} of {point.turns}",
+        f"## {point.source} session {_inline(point.session_id)}, turn {point.turn} of {point.turns}, id {point.id[:8]}",
         f"{point.time.date()}, score {point.score:.2f}: {point.explanation}",
         f"Advice: {point.advice}. {point.reason}",
         point.fork_command and f"Fork: {point.fork_command}",

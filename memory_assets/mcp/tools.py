@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 FROM_ELSEWHERE = 3
 TIMELINE_CHARACTERS = 8000
+TURN_CHARACTERS = 2500
 
+Turns = Annotated[int, Field(ge=0, le=20, description="So many turns on this side.")]
 Count = Annotated[int, Field(ge=1, le=25, description="At most so many results.")]
 Folder = Annotated[str | None, Field(description="The project's absolute path, if not the server's working folder.")]
 Day = Annotated[str | None, Field(description="2026-03-14, yesterday, or a length such as 7d.")]
@@ -71,6 +73,22 @@ class Tools:
         found = self._memory.search(query, k, kinds=("event", "document"), audience="agent")
         opened = [source.open_to_agents for source in self._memory.sources()]
         return answers.history(masked_hits(self._store, found.hits), any_open=any(opened), any_closed=not all(opened))
+
+    def context(
+        self,
+        id: Annotated[str, Field(description="Of a hit, a timeline line, a checkpoint or a memory.")],
+        before: Turns = 3,
+        after: Turns = 3,
+        query: Annotated[str | None, Field(description="In a long text, show the part with these words.")] = None,
+    ) -> str:
+        """Read the conversation or note round an id, in the sources that the owner has opened to agents. Unreviewed."""
+        from memory_assets.mcp import answers
+
+        return answers.context(
+            self._memory.context(
+                id, before=before, after=after, query=query, characters=TURN_CHARACTERS, audience="agent"
+            )
+        )
 
     def timeline(
         self,

@@ -16,7 +16,7 @@ def refresh_files(store: Store) -> None:
     follow_rejections(store)
     settings = store.settings.synthesis
     with store.read() as db:
-        expired = db.value("select count(distinct candidate_id) from decisions where expires < current_date")
+        expired = db.value("select count(distinct candidate_id) from decisions, stg_today where expires < day")
         paths = db.column("select distinct path from rendered_files")
         recorded = db.pairs("select key, value from meta")
         is_due = "memory_files" in dirty.assets(db)

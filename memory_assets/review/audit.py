@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from memory_assets.models import Frozen
 from memory_assets.review.decisions import Action
+from memory_assets.review.undo import STANDING_STEPS
 from memory_assets.store import Session
 
 Actor = Literal["owner", "policy"]
@@ -22,6 +23,14 @@ class Entry(Frozen):
     rule: str | None
     before: str | None
     """The wording that a correction changed."""
+    scope_before: str | None
+    """The scope that a memory was moved from."""
+    replaced: tuple[str, ...]
+    """The wording of each memory that it retired."""
+    exists: bool
+    """False once the candidate is gone, like a typed memory whose addition was undone."""
+    undone: bool
+    in_force: bool
 
 
 class Batch(Frozen):
@@ -31,6 +40,8 @@ class Batch(Frozen):
     decided_at: datetime
     actor: str
     action: Action
+    kind: str
+    """What it did, or what an undo took back: the action, or `add` or `move` for an approval that was one of those."""
     size: int
     entries: tuple[Entry, ...]
     """At most the first 50."""
@@ -47,23 +58,28 @@ class Activity(Frozen):
     statuses: dict[str, int]
 
 
-_BATCHES = """
+_BATCHES = f"""
 with shown as (
-    select batch_id, max(seq) as seq from decisions where actor = coalesce($actor, actor)
-    group by batch_id order by seq desc limit $limit offset $offset
+    select batch_id, max(decided_at) as decided_at, max(seq) as seq from stg_steps where actor = coalesce($actor, actor)
+    group by batch_id order by decided_at desc, seq desc limit $limit offset $offset
+),
+steps as (
+    select s.*,
+        array(select text from stg_verdicts v where list_contains(s.replaces, v.candidate_id) order by 1) as replaced,
+        s.id in (select link_id from stg_steps where action = 'undo') as undone,
+        s.id in (select id from ({STANDING_STEPS}) where overtaken_by is null) as in_force,
+        s.candidate_id in (select id from candidates union all select candidate_id from stg_verdicts) as "exists"
+    from stg_steps s semi join shown using (batch_id)
 )
 select
-    d.batch_id as id, min(d.decided_at) as decided_at, min(d.actor) as actor, min(d.action) as action, count(*) as size,
-    list({
-        candidate_id: d.candidate_id, text: d.text, scope: d.scope, rule: d.rule,
-        before: case when d.action = 'correct' then nullif(coalesce(earlier.text, d.proposed_text), d.text) end
-    } order by d.seq)[:$entries] as entries,
-    bool_and(d.id in (select link_id from decisions where action = 'undo')) as undone,
-    bool_or(d.id in (select id from stg_verdicts)) as in_force
-from decisions d
-join shown using (batch_id)
-left join decisions earlier on earlier.id = d.link_id
-group by d.batch_id, shown.seq order by shown.seq desc
+    batch_id as id, shown.decided_at, min(actor) as actor, min(action) as action, mode(kind) as kind, count(*) as size,
+    list({{
+        candidate_id: candidate_id, text: text, scope: scope, rule: rule, before: text_before,
+        scope_before: scope_before, replaced: replaced, "exists": "exists", undone: undone, in_force: in_force
+    }} order by steps.seq)[:$entries] as entries,
+    bool_and(undone) as undone, bool_or(in_force) as in_force
+from steps join shown using (batch_id)
+group by batch_id, shown.decided_at, shown.seq order by shown.decided_at desc, shown.seq desc
 """
 
 
@@ -73,12 +89,12 @@ def batches(db: Session, actor: Actor | None, limit: int, offset: int) -> list[B
 
 
 def last_step_was_undo(db: Session, candidate_id: str) -> bool:
-    action = db.value("select arg_max(action, seq) from decisions where candidate_id = $id", id=candidate_id)
+    action = db.value("select arg_max(action, decided_at) from stg_steps where candidate_id = $id", id=candidate_id)
     return bool(action == "undo")
 
 
 def is_batch(db: Session, batch_id: str) -> bool:
-    return bool(db.value("select count(*) from decisions where batch_id = $id", id=batch_id))
+    return bool(db.value("select count(*) from stg_steps where batch_id = $id", id=batch_id))
 
 
 def activity(db: Session, zone: ZoneInfo, today: date) -> Activity:
@@ -93,5 +109,5 @@ def activity(db: Session, zone: ZoneInfo, today: date) -> Activity:
     return Activity(
         events={month: events.get(month, 0) for month in months},
         decisions={day: decisions.get(day, 0) for day in days},
-        statuses=db.pairs("select status, count(*) from memory_queue group by status"),
+        statuses=db.pairs("select if(action = 'dismiss', 'dismissed', status), count(*) from memory_queue group by 1"),
     )

@@ -68,11 +68,18 @@ class Candidate(Frozen):
     decision_id: str | None
     score: float
     version: str
+    action: str | None = None
+    """That of its latest decision. It tells `reject`, `dismiss` and `forget` apart, whose status is the same."""
 
     @property
     def text(self) -> str:
         """The wording in force."""
         return self.correction or self.memory_text
+
+    @property
+    def standing(self) -> str:
+        """The status, but in the owner's word for each way of saying no."""
+        return {"dismiss": "dismissed", "forget": "forgotten"}.get(self.action or "", self.status)
 
 
 class ApprovedMemory(Frozen):

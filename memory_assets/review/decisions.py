@@ -2,15 +2,16 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Literal
 
-from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
+from memory_assets.errors import ConflictError
 from memory_assets.models import Frozen
 from memory_assets.review.candidates import Candidate, find_candidates
 from memory_assets.store import Row, Session, dirty
 
-Action = Literal["approve", "reject", "correct", "forget", "undo", "reopen"]
+Action = Literal["approve", "reject", "dismiss", "correct", "forget", "confirm", "undo", "reopen"]
+REFUSALS = ("reject", "dismiss", "forget")
 
 
 class Decision(Frozen):
@@ -25,6 +26,7 @@ class Decision(Frozen):
     text: str
     scope: str
     replaces: tuple[str, ...]
+    expires: date | None = None
 
 
 class Outcome(Frozen):
@@ -34,6 +36,10 @@ class Outcome(Frozen):
     decisions: tuple[Decision, ...]
     withdrew: bool
     """Something that was published no longer holds as it was published."""
+    kept: tuple[str, ...] = ()
+    """The candidates that an undo left as they are, since a later decision has overtaken the one to undo."""
+    message: str = ""
+    """What an undo did and did not take back, in words."""
 
 
 def decide(
@@ -42,7 +48,7 @@ def decide(
     candidates: Sequence[Candidate],
     *,
     text: str | None = None,
-    scope: str | None = None,
+    scope: str | Mapping[str, str] | None = None,
     typed_event_id: str | None = None,
     actor: str = "owner",
     rules: Mapping[str, str] | None = None,
@@ -50,13 +56,15 @@ def decide(
     rows, withdrew = [], False
     for candidate in candidates:
         approved = candidate.status in ("approved", "corrected")
-        new_text, new_scope = text or candidate.text, scope or candidate.scope
-        if action in ("reject", "forget"):
-            if candidate.status == "rejected":
+        chosen = scope.get(candidate.id) if isinstance(scope, Mapping) else scope
+        new_text, new_scope = text or candidate.text, chosen or candidate.scope
+        if action in REFUSALS:
+            # Only a dismissal leaves its words in the journal and the open history, so either may follow the other.
+            if candidate.status == "rejected" and (candidate.action == "dismiss") == (action == "dismiss"):
                 continue
         elif approved and not candidate.replaced_by and (new_text, new_scope) == (candidate.text, candidate.scope):
             continue
-        replaces = () if approved or action in ("reject", "forget") else candidate.replaces
+        replaces = () if approved or action in REFUSALS else candidate.replaces
         withdrew = withdrew or approved or bool(replaces)
         rows.append(
             _snapshot(db, candidate)
@@ -88,28 +96,6 @@ def reopen(db: Session, candidates: Sequence[Candidate], *, actor: str, rule: st
     return append(db, rows, withdrew=True)
 
 
-def undo(db: Session, target: str | None = None) -> Outcome:
-    """Undo a candidate's latest decision, or a whole batch by its id; by default the owner's last batch."""
-    if target is None:
-        target = db.value(
-            """select batch_id from stg_live_decisions
-               where actor = 'owner' and seq > coalesce((select value::bigint from meta where key = 'imported'), 0)
-               order by seq desc limit 1"""
-        )
-        if target is None:
-            raise NotFoundError("There is no decision to undo.")
-    if db.value("select count(*) from decisions where batch_id = $id", id=target):
-        condition = "batch_id = $id"
-    else:
-        (candidate,) = find_candidates(db, [target])
-        if candidate.decision_id is None:
-            raise InvalidInputError(f"Candidate {candidate.id[:8]} is pending, so there is nothing to undo.")
-        condition, target = "id = $id", candidate.decision_id
-    undone = db.rows(f"select * exclude (seq) from stg_live_decisions where {condition} order by seq", id=target)
-    rows = [row | {"actor": "owner", "action": "undo", "rule": None, "link_id": row["id"]} for row in undone]
-    return append(db, rows, withdrew=any(row["action"] in ("approve", "correct") for row in undone))
-
-
 def require_versions(candidates: Sequence[Candidate], versions: Mapping[str, str]) -> None:
     """Refuse to decide on a card that is no longer the one that the owner saw."""
     for candidate in candidates:
@@ -129,11 +115,6 @@ def append(db: Session, rows: Sequence[Row], *, withdrew: bool) -> Outcome:
         decisions=tuple(Decision(**row) for row in stamped),
         withdrew=withdrew,
     )
-
-
-def history(db: Session, candidate_id: str) -> list[Decision]:
-    rows = db.rows("select * from decisions where candidate_id = $id order by seq", id=candidate_id)
-    return [Decision(**row) for row in rows]
 
 
 def _snapshot(db: Session, candidate: Candidate) -> Row:

@@ -7,7 +7,7 @@ from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE, Frozen
 from memory_assets.review.candidates import Candidate, QueueFilter
 from memory_assets.store import Row, Session
 
-BulkAction = Literal["approve", "reject"]
+BulkAction = Literal["approve", "reject", "dismiss"]
 
 
 class QueuePage(Frozen):
@@ -20,7 +20,7 @@ class QueuePage(Frozen):
     sources: dict[str, int]
     types: dict[str, int]
     scopes: dict[str, int]
-    """Like `sources` and `types`: the pending candidates of each. It also lists scopes that have none."""
+    """Like `sources` and `types`: the pending candidates of each, within the other filters. It lists all scopes."""
 
 
 class MemoryPage(Frozen):
@@ -44,6 +44,7 @@ class BulkPreview(Frozen):
     """Matching candidates that need a look of their own before they are approved."""
 
 
+_FACETS = ("source", "type", "scope")
 _NEEDS_A_LOOK = """(not standalone or already_known or len(replaces) > 0
     or len([entity for entity in entities if len(entity.readings) > 1]) > 0)"""
 
@@ -60,7 +61,7 @@ def queue_page(db: Session, where: QueueFilter, limit: int, offset: int) -> Queu
     """One narrow pass counts and ranks the whole queue, so that only the cards that are shown are read in full."""
     groups = _groups(db, where, offset + limit)
     ranks = sorted(rank for group in groups for rank in group["best"] or ())
-    return _page(db, groups, [id_ for _, id_ in ranks[offset : offset + limit]])
+    return _page(db, groups, where, [id_ for _, id_ in ranks[offset : offset + limit]])
 
 
 def run_page(db: Session, dagster_run_id: str, limit: int, offset: int) -> QueuePage:
@@ -70,7 +71,7 @@ def run_page(db: Session, dagster_run_id: str, limit: int, offset: int) -> Queue
 
 
 def page_of(db: Session, ids: list[str]) -> QueuePage:
-    return _page(db, _groups(db, QueueFilter(), 1), ids)
+    return _page(db, _groups(db, QueueFilter(), 1), QueueFilter(), ids)
 
 
 def memory_page(db: Session, scope: str | None, limit: int, offset: int) -> MemoryPage:
@@ -95,15 +96,18 @@ def preview(db: Session, action: BulkAction, where: QueueFilter) -> BulkPreview:
             from memory_queue where {condition} order by score desc, id""",
         **values,
     )
-    touched = tuple(Previewed(**row) for row in rows if action == "reject" or not row["needs_a_look"])
+    touched = tuple(Previewed(**row) for row in rows if action != "approve" or not row["needs_a_look"])
     return BulkPreview(candidates=touched, left_out=len(rows) - len(touched))
 
 
 def _groups(db: Session, where: QueueFilter, best: int) -> list[Row]:
     """Counts by source, type and scope, each with the ranks of its best matching candidates."""
     condition, values = where.condition()
+    otherwise, _ = where.model_copy(update=dict.fromkeys(("status", *_FACETS))).condition()
     return db.rows(
-        f"""select source_type, type, scope, count(*) as total, count(*) filter (status = 'pending') as pending,
+        f"""select source_type as source, type, scope, count(*) as total,
+                count(*) filter (status = 'pending') as pending,
+                count(*) filter (status = 'pending' and {otherwise}) as otherwise_matching,
                 count(*) filter ({condition}) as matching, min((-score, id), $best) filter ({condition}) as best
             from memory_queue group by all""",
         best=best,
@@ -111,14 +115,15 @@ def _groups(db: Session, where: QueueFilter, best: int) -> list[Row]:
     )
 
 
-def _page(db: Session, groups: list[Row], ids: list[str]) -> QueuePage:
+def _page(db: Session, groups: list[Row], where: QueueFilter, ids: list[str]) -> QueuePage:
     rows = db.rows("select * from memory_queue where id in $ids", ids=ids) if ids else []
     shown = sorted((Candidate(**row) for row in rows), key=lambda candidate: ids.index(candidate.id))
 
     def pending_by(column: str) -> Counter[str]:
         counts: Counter[str] = Counter()
         for group in groups:
-            counts[group[column]] += group["pending"]
+            is_within = all(getattr(where, other) in (None, group[other]) for other in _FACETS if other != column)
+            counts[group[column]] += group["otherwise_matching"] * is_within
         return counts
 
     old_ids = [old for candidate in shown for old in candidate.replaces]
@@ -129,7 +134,7 @@ def _page(db: Session, groups: list[Row], ids: list[str]) -> QueuePage:
         matching=sum(group["matching"] for group in groups),
         pending=sum(group["pending"] for group in groups),
         decided=sum(group["total"] - group["pending"] for group in groups),
-        sources=dict(sorted((+pending_by("source_type")).items())),
+        sources=dict(sorted((+pending_by("source")).items())),
         types=dict(sorted((+pending_by("type")).items())),
         scopes=_every_scope(db, pending_by("scope")),
     )

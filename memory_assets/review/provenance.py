@@ -4,9 +4,14 @@ from datetime import datetime
 
 from memory_assets.models import Frozen
 from memory_assets.review.candidates import Candidate, find_candidates
-from memory_assets.review.decisions import Decision, history
+from memory_assets.review.decisions import Decision
 from memory_assets.store import Session
 from memory_assets.store.locator import QUOTE_LOCATOR
+
+
+class Step(Decision):
+    kind: str
+    """As in the audit trail."""
 
 
 class Evidence(Frozen):
@@ -19,6 +24,10 @@ class Evidence(Frozen):
     thread_id: str
     author: str
     role: str
+    context: str
+    """The quote with the words round it."""
+    edited_away: bool
+    """Its source no longer holds it. The locator then names only the file, and `context` is as it was."""
 
 
 class Extraction(Frozen):
@@ -38,7 +47,7 @@ class Relationship(Frozen):
 
 class Provenance(Frozen):
     candidate: Candidate
-    decisions: tuple[Decision, ...]
+    decisions: tuple[Step, ...]
     extraction: Extraction | None
     evidence: tuple[Evidence, ...]
     relationships: tuple[Relationship, ...]
@@ -57,9 +66,13 @@ with cited as (
 )
 select distinct on (c.event_id, c.quote)
     c.event_id, c.quote, c.scope, c.said_at, e.source, e.thread_id, e.author, e.role,
-    coalesce(c.locator, {QUOTE_LOCATOR}) as locator
-from cited c join events e on e.id = c.event_id
-order by c.said_at, c.event_id, c.fallback
+    e.text[greatest(instr(e.text, c.quote) - 240, 1):instr(e.text, c.quote) + length(c.quote) + 239] as context,
+    e.source_id is not null and not e.is_current as edited_away,
+    if(edited_away, e.path, coalesce(if(e.id = c.event_id, c.locator, null), {QUOTE_LOCATOR})) as locator
+from cited c
+join locations cited_at on cited_at.event_id = c.event_id
+join events e on e.identity = cited_at.identity and (e.id = c.event_id or (e.is_current and contains(e.text, c.quote)))
+order by c.said_at, c.event_id, c.fallback, e.is_current desc
 """
 
 _COMMANDS = """
@@ -71,6 +84,8 @@ from (select event_id, quote, scope, said_at from evidence where candidate_id = 
 join stg_cited c on c.id = v.event_id and c.is_command
 order by v.said_at, v.event_id, v.quote, v.scope
 """
+
+_STEPS = "select * from stg_steps where candidate_id = $id order by decided_at, seq"
 
 _RELATIONSHIPS = """
 select a.memory_entry as subject, r.type, b.memory_entry as object, max(r.confidence) as confidence
@@ -84,7 +99,7 @@ group by all order by all
 
 def trace(db: Session, id_: str) -> Provenance:
     (candidate,) = find_candidates(db, [id_])
-    decisions = history(db, candidate.id)
+    decisions = [Step(**row) for row in db.rows(_STEPS, id=candidate.id)]
     run = db.row(
         "select id as run_id, prompt, model, dagster_run_id from analysis_runs where id = $id",
         id=candidate.run_id,

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from memory_assets.errors import InvalidInputError
+from memory_assets.extraction.dates import dated, mentions_time
 from memory_assets.ingest.events import record_text
 from memory_assets.models import Category, Role, digest, normalise
 from memory_assets.review.candidates import Candidate, find_candidates
@@ -44,6 +45,7 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
     with store.write() as db:
         _require_type(db, type_)
         event = _record_typed(store, text, "memory remember")
+        text, expires = dated(event["text"], store.today())
         key = candidate_key(type_, text, scope)
         wordings = db.pairs(
             "select id, coalesce(correction, memory_text) from memory_queue where scope = $scope or id = $key",
@@ -67,7 +69,7 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
             "link_id": None,
             "replaces": [],
         }
-        row |= dict.fromkeys(("text", "proposed_text", "quote"), event["text"])
+        row |= {"text": text, "proposed_text": text, "quote": event["text"], "expires": expires}
         row |= dict.fromkeys(("scope", "proposed_scope"), scope)
         row |= dict.fromkeys(("event_id", "typed_event_id"), event["id"])
         row |= dict.fromkeys(("origin", "source_type"), "typed")
@@ -78,7 +80,12 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
 def correct(store: Store, candidate: Candidate, text: str, scope: str | None) -> Outcome:
     with store.write() as db:
         event = _record_typed(store, clean_text(text), "memory correct")
-        return decide(db, "correct", [candidate], text=event["text"], scope=scope, typed_event_id=event["id"])
+        text, expires = dated(event["text"], store.today())
+        # Rewording a plan does not make it last, but taking its date out does.
+        if not expires and (mentions_time(text) or not mentions_time(candidate.text)):
+            expires = candidate.expires
+        candidate = candidate.model_copy(update={"expires": expires})
+        return decide(db, "correct", [candidate], text=text, scope=scope, typed_event_id=event["id"])
 
 
 def propose(
@@ -97,13 +104,14 @@ def propose(
 ) -> str:
     """Put a claim before the owner, and return its claim id. It shows once the queue is refreshed."""
     text, author, locator = clean_text(text), redact_text(author), redact_text(locator)
-    claim_id = digest(origin, author, text, scope, *replaces)
+    worded, expires = dated(text, store.today())
+    claim_id = digest(origin, author, worded, scope, *replaces)
     with store.write() as db:
         _require_type(db, type_)
         if not db.value("select count(*) from proposals where id = $id", id=claim_id):
             event = record_text(store, text, source="proposal", role=role, author=author, locator=locator)
             proposal = {"id": claim_id, "origin": origin, "event_id": event["id"], "quote": event["text"]}
-            claim = {"type": type_, "text": event["text"], "scope": scope, "category": category_of(type_)}
+            claim = {"type": type_, "text": worded, "expires": expires, "scope": scope, "category": category_of(type_)}
             case = {
                 "confidence": confidence,
                 "reasoning": reasoning or f"Proposed by {author}.",

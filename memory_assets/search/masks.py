@@ -25,7 +25,8 @@ _WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})[^\W_][\u0300-
 _PASSAGES = """
     with shared as (
         select id from memories where scope <> $private
-        union select candidate_id from stg_verdicts where is_declined_merge and scope <> $private),
+        union select candidate_id from stg_verdicts
+        where if(is_declined_merge, scope <> $private, action = 'dismiss')),
     shared_claims as (select claim_id from evidence where candidate_id in (from shared))
     select unnest([quote, memory_text, correction]) from memory_queue where id not in (from shared)
     union select unnest([quote, memory_text]) from memory_queue
@@ -78,7 +79,10 @@ class Mask:
 
 
 def load_mask(db: Session) -> Mask:
-    """Masks the quotes and wordings of all that is pending, rejected, forgotten, replaced, expired or private."""
+    """Masks the quotes and wordings of all that is pending, rejected, forgotten, replaced, expired or private.
+
+    What was dismissed is not worth remembering, but no secret.
+    """
     return _mask_of(frozenset(filter(None, db.column(_PASSAGES, private=PRIVATE_SCOPE))))
 
 

@@ -94,7 +94,7 @@ def _validate(records: dict[str, list[Row]]) -> None:
     for row in records["decision"]:
         if not row["quote"] or row["quote"] not in texts.get(row["event_id"], ""):
             raise ValueError(f"decision {row['id']} has no evidence")
-        known_action = row["action"] in ("approve", "reject", "correct", "forget", "undo", "reopen")
+        known_action = row["action"] in ("approve", "reject", "dismiss", "correct", "forget", "undo", "reopen")
         if not (known_action and _SCOPE.fullmatch(row["scope"]) and _ID.fullmatch(row["candidate_id"])):
             raise ValueError(f"decision {row['id']} has an impossible action, scope or candidate")
 

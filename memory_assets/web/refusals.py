@@ -44,9 +44,14 @@ def answer_failures(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
-        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:_FAULTS_SHOWN]]
-        remedy = "Send bodies as application/json; /openapi.json describes every request."
-        return refuse(request, 422, f"The request is not valid ({'; '.join(faults)}).", remedy)
+        found = error.errors()[:_FAULTS_SHOWN]
+        if any(fault["loc"][0] == "body" for fault in found):
+            faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in found)
+            remedy = "Send bodies as application/json; /openapi.json describes every request."
+            return refuse(request, 422, f"The request is not valid ({faults}).", remedy)
+        names = " and ".join(dict.fromkeys(str(fault["loc"][:2][-1]) for fault in found))
+        remedy = " ".join(dict.fromkeys(f"{fault['msg']}." for fault in found))
+        return refuse(request, 422, f"The address has no valid value for {names}.", remedy)
 
     @app.exception_handler(HTTPException)
     def unrouted(request: Request, error: HTTPException) -> Response:

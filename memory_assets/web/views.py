@@ -1,7 +1,7 @@
 """Templates, and the ways they word things. Everything put into one is escaped."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from urllib.parse import quote, urlencode
@@ -11,6 +11,7 @@ from jinja2.runtime import Context
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from memory_assets.review.undo import noun
 from memory_assets.web.context import Served
 
 _TYPES = {
@@ -32,14 +33,18 @@ def render(template: str, /, **values: object) -> HTMLResponse:
 
 def render_page(request: Request, template: str, /, **values: object) -> HTMLResponse:
     app: Served = request.app.state.served
+    zone = app.memory.zone
+    dagster = f"http://127.0.0.1:{app.dagster_port or app.memory.settings.server.dagster_port}"
+    return render(template, link=linker(request), zone=zone, today=datetime.now(zone).date(), dagster=dagster, **values)
 
+
+def linker(request: Request) -> Callable[..., str]:
     def link(**changes: object) -> str:
         """This page's address with some parameters changed."""
         query = {name: value for name, value in {**request.query_params, **changes}.items() if value}
         return quote(request.scope["path"]) + (f"?{urlencode(query)}" if query else "")
 
-    dagster = f"http://127.0.0.1:{app.dagster_port or app.memory.settings.server.dagster_port}"
-    return render(template, link=link, zone=app.memory.zone, dagster=dagster, **values)
+    return link
 
 
 def type_name(type_: str) -> str:
@@ -105,6 +110,7 @@ _templates = jinja2.Environment(
     auto_reload=False,
 )
 _templates.filters |= {
-    function.__name__: function for function in (type_name, counted, short_locator, in_context, highlighted, day, clock)
+    function.__name__: function
+    for function in (type_name, counted, short_locator, in_context, highlighted, day, clock, noun)
 }
 _templates.filters |= {"number": "{:,}".format, "percent": lambda share: f"{int(share * 100 + 1e-6)}%"}

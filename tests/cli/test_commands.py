@@ -116,8 +116,30 @@ def test_without_the_model_ingestion_finishes_and_extraction_waits(home):
     assert "could not be downloaded" in done.stderr
     assert (home.column("select text from events"), home.pending()) == ([LEEDS], [])
     assert "could not be downloaded" in home.cli("status").out
+    assert re.search("1 day must still be extracted.*could not be downloaded", home.cli("queue").out, re.S)
     home.run_stages()
     assert (home.pending(), home.memory.status().warnings) == ([LEEDS], ())
+
+
+def test_an_empty_scope_names_those_that_hold_memories(home):
+    home.memory.remember("We use pnpm.", scope="workspace:shop")
+    assert "workspace:shop (1). Try `memory show workspace:shop`" in home.cli("show").err
+    assert home.cli("show", "workspace:shop").err == ""
+
+
+def test_a_damaged_line_is_reported_once_and_a_missing_source_every_time(home):
+    def problems():
+        return home.cli("sync", "--until", "source_files").err.count("Problem:")
+
+    path = home.folder / "events.jsonl"
+    home.say(LEEDS)
+    path.write_text(path.read_text() + "{broken\n")
+    assert problems() == 1
+    home.say("More.")
+    assert problems() == 0
+    synced = home.memory.sources()[0].synced_at
+    path.unlink()
+    assert (problems(), problems(), home.memory.sources()[0].synced_at) == (1, 1, synced)
 
 
 def test_status_warns_before_transcripts_expire(home):

@@ -24,7 +24,15 @@ def remember(home, text, **options):
 
 def test_no_tool_decides(agent):
     tools = agent.tools()
-    assert tools.keys() == {"recall", "why", "search_history", "timeline", "find_checkpoint", "propose_memory"}
+    assert tools.keys() == {
+        "recall",
+        "why",
+        "search_history",
+        "context",
+        "timeline",
+        "find_checkpoint",
+        "propose_memory",
+    }
     assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["propose_memory"]
 
 

@@ -1,5 +1,9 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
 import pytest
 
+from memory_assets import Memory
 from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
 from memory_assets.review.queue import refresh_queue
 
@@ -197,3 +201,50 @@ def test_a_rejected_claim_stays_rejected_when_its_proposed_scope_changes(home):
     home.memory.add("jsonl", source.path, private=True)
     home.run_stages()
     assert home.pending() == []
+
+
+def test_a_dismissed_claim_is_not_offered_again_and_its_words_are_not_withheld(home):
+    source = home.say(CATS)
+    home.memory.add("jsonl", source.path, open_to_agents=True)
+    home.run_stages()
+    cats = home.find("cats").id
+
+    def shown():
+        home.run_stages()
+        journal = "".join(page.read_text() for page in (home.path / "journal").rglob("*.md"))
+        return CATS in journal, CATS in home.memory.timeline("2026-03-10", "2026-03-11", audience="agent").text
+
+    assert home.cli("dismiss", cats[:6]).out.startswith("Dismissed")
+    assert shown() == (True, True)
+    home.memory.reject(cats)
+    assert shown() == (False, False)
+    home.memory.dismiss(cats)
+    home.say(CATS)
+    assert (shown(), home.pending(), texts(home)) == ((True, True), [], [])
+
+    home.memory.export_decisions(home.folder / "export.jsonl")
+    other = Memory(home.folder / "other", publish=False)
+    other.import_decisions(home.folder / "export.jsonl")
+    assert other.candidate(cats).standing == "dismissed"
+
+
+def test_typed_dates_are_resolved_and_only_taking_the_date_out_makes_a_plan_last(home):
+    tomorrow = home.store.today() + timedelta(days=1)
+    day = f"{tomorrow.day} {tomorrow:%B %Y}"
+    (added,) = home.memory.remember("I am in Oslo tomorrow.").decisions
+    assert (added.text, added.expires) == (f"I am in Oslo on {day}.", tomorrow)
+    assert home.memory.correct(added.candidate_id, f"Oslo trip: {day}.").decisions[0].expires == tomorrow
+    assert home.memory.correct(added.candidate_id, "I often go to Oslo.").decisions[0].expires is None
+    assert home.memory.propose("No releases tomorrow.", author="some-agent").expires == tomorrow
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Etc/GMT+12"])
+def test_a_memory_expires_at_midnight_in_the_homes_zone(home, remember, zone):
+    """At any time, one of these two zones is on another day than UTC."""
+    remember(LEEDS)
+    today = datetime.now(ZoneInfo(zone)).date()
+    for last_day, held in ((today, [LEEDS]), (today - timedelta(days=1), [])):
+        with home.store.write() as db:
+            db.set_meta("time_zone", zone)
+            db.execute("update decisions set expires = $day", day=last_day)
+        assert texts(home) == held

@@ -18,6 +18,15 @@ def saved(page):
     page.locator('body[data-unanswered="0"]').wait_for()
 
 
+def too_small(page):
+    return page.evaluate(
+        """[...document.querySelectorAll("button, .button, select, summary, nav a, .source a")]
+            .filter((target) => target.checkVisibility())
+            .filter((target) => Math.min(target.offsetWidth, target.offsetHeight) < 44)
+            .map((target) => target.outerHTML)"""
+    )
+
+
 def test_a_batch_is_cleared_by_keys_alone_without_a_reload(home, visit):
     home.configure("[review]\nbatch = 4")
     add_cards(home, TEA, OBOE, FERRY, BEES, "I grow figs.")
@@ -26,7 +35,7 @@ def test_a_batch_is_cleared_by_keys_alone_without_a_reload(home, visit):
     assert "token" not in page.url
     expect(page.locator(".card")).to_have_count(4)
 
-    press(page, "aprwa")
+    press(page, "apdwa")
     saved(page)
 
     assert {memory.text: memory.scope for memory in home.memory.memories()} == {
@@ -34,10 +43,10 @@ def test_a_batch_is_cleared_by_keys_alone_without_a_reload(home, visit):
         OBOE: "private",
         BEES: "private",
     }
-    assert statuses(home)[FERRY] == "rejected"
+    assert home.find("ferry").standing == "dismissed"
     expect(page.locator("#pending")).to_have_text("1")
     expect(page.locator("#end")).to_be_focused()
-    expect(page.locator("#end")).to_contain_text("Done for now 3 approved, 1 rejected. 1 more can wait")
+    expect(page.locator("#end")).to_contain_text("Done for now 3 approved, 1 dismissed. 1 more can wait")
     assert page.evaluate("window.sameDocument")
     page.get_by_role("link", name="Review more").click()
     expect(page.locator(".claim")).to_have_text(["I grow figs."])
@@ -156,7 +165,8 @@ def test_filters_narrow_the_cards_and_bulk_rejections_keep_to_their_bounds(home,
     )
     page = visit()
     page.get_by_label("More actions").first.click()
-    page.get_by_role("button", name="Reject all from this folder").click()
+    page.get_by_role("button", name="Dismiss all from this folder").click()
+    page.get_by_label("withhold their words").check()
     page.get_by_role("button", name="Reject 2 candidates").click()
     expect(page.locator("#pending")).to_have_text("2")
 
@@ -164,10 +174,10 @@ def test_filters_narrow_the_cards_and_bulk_rejections_keep_to_their_bounds(home,
     expect(page.locator(".claim")).to_have_text([BEES])
     page.goto("/")
     page.get_by_text("Bulk", exact=True).click()
-    page.get_by_role("button", name="Reject all low-confidence").click()
-    page.get_by_role("button", name="Reject 1 candidate").click()
+    page.get_by_role("button", name="Dismiss all low-confidence").click()
+    page.get_by_role("button", name="Dismiss 1 candidate").click()
     expect(page.locator("#pending")).to_have_text("1")
-    assert home.pending() == [FERRY]
+    assert [home.find(words).standing for words in ("tea", "ferry", "bees")] == ["rejected", "pending", "dismissed"]
 
 
 def test_a_memory_is_added_corrected_forgotten_and_brought_back_from_the_audit_trail(home, visit):
@@ -184,8 +194,133 @@ def test_a_memory_is_added_corrected_forgotten_and_brought_back_from_the_audit_t
 
     page.get_by_role("link", name="Audit").click()
     page.get_by_role("button", name="Undo").click()
-    expect(page.locator(".trail .badge")).to_have_text(["Undone", "Forgotten", "Corrected", "Approved"])
+    expect(page.locator(".trail .badge")).to_have_text(["Undone", "Forgotten", "Corrected", "Added"])
     assert [memory.text for memory in home.memory.memories()] == ["I drink oolong."]
+
+
+def test_keys_act_only_on_a_card_that_is_in_view(home, visit):
+    add_cards(home, *(f"I keep {number} hives." for number in range(14)))
+    page = visit()
+
+    def approves_what_is_in_view():
+        claim = page.locator(".card.current .claim")
+        expect(claim).to_be_in_viewport()
+        text = claim.inner_text()
+        press(page, "a")
+        saved(page)
+        return statuses(home)[text] == "approved"
+
+    press(page, "jjjjjo")
+    expect(page.locator(".turns mark")).to_have_text("I keep 5 hives.")
+    page.go_back()
+    assert approves_what_is_in_view()
+    page.reload()
+    assert approves_what_is_in_view()
+    page.evaluate("scrollTo(0, 0)")
+    assert approves_what_is_in_view()
+    # A key that comes before the mark has followed decides nothing.
+    page.evaluate(
+        "scrollTo(0, 1500); document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'a', bubbles: true}))"
+    )
+    expect(page.get_by_role("status")).to_contain_text("Nothing was decided")
+    assert len(home.memory.memories()) == 3
+
+
+def test_choices_on_cards_outlast_a_reload_and_a_bulk_approval_and_one_row_undoes_alone(home, visit):
+    add_cards(home, *({"text": text, "confidence": 0.99 - n / 100} for n, text in enumerate((TEA, OBOE, FERRY, BEES))))
+    page = visit()
+    press(page, "wjc")
+    page.keyboard.type(" Badly.")
+    page.reload()
+    page.get_by_text("Bulk", exact=True).click()
+    page.get_by_role("button", name="Approve all high-confidence").click()
+    page.get_by_role("button", name="Approve 3 candidates").click()
+    page.locator(".card", has_text=FERRY).get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("status")).to_contain_text(f"Undid the approval of “{FERRY}”")
+    expect(page.locator("#pending")).to_have_text("2")
+
+    page.locator(".card", has_text=OBOE).get_by_role("button", name="Approve as private").click()
+    saved(page)
+    scopes = {memory.text: memory.scope for memory in home.memory.memories()}
+    assert scopes == {TEA: "private", f"{OBOE} Badly.": "private", BEES: "user"}
+
+    home.memory.correct(home.find("bees").id, "I keep wasps.")
+    press(page, "uu")
+    expect(page.get_by_role("status")).to_contain_text(f"Not undone: the approval of “{BEES}”")
+    expect(page.locator("#pending")).to_have_text("3")
+    expect(page.locator(".card", has_text=TEA).get_by_label("Scope")).to_have_value("private")
+
+
+def test_the_last_reading_of_a_name_is_the_one_that_counts(home, visit):
+    name = {"name": "Providence", "kind": "place", "readings": ["a place", "an organisation"]}
+    add_cards(home, {"text": "I work in Providence.", "entities": [name]})
+    page = visit()
+    for reading in name["readings"]:
+        page.get_by_role("button", name=reading).click()
+    expect(page.get_by_label("Your wording")).to_have_value("I work in Providence (an organisation).")
+
+
+def test_a_correction_that_another_tab_has_overtaken_stays_in_the_editor(home, visit):
+    (tea,) = add_cards(home, TEA)
+    page = visit()
+    for number, path in enumerate(("/", "/memories")):
+        page.goto(path)
+        page.get_by_role("button", name="Correct").click()
+        page.get_by_role("textbox").fill(f"I drink {number} cups.")
+        home.memory.correct(tea, f"I drink {number} pots.")
+        press(page, ["Enter"])
+        expect(page.locator("body")).to_contain_text("meanwhile")
+        saved(page)
+        expect(page.get_by_role("textbox")).to_have_value(f"I drink {number} cups.")
+        page.get_by_role("button", name="Save").click()
+        saved(page)
+        assert [memory.text for memory in home.memory.memories()] == [f"I drink {number} cups."]
+
+
+def test_the_audit_trail_words_each_step_and_every_link_works(home, remember, visit):
+    tea, _ = remember(TEA, OBOE)
+    home.memory.undo()
+    home.memory.approve(tea, scope="private")
+    home.memory.confirm(tea)
+    page = visit("/audit")
+    page.get_by_role("button", name="Undo").first.click()
+    expect(page.locator(".trail > li > .badge")).to_have_text(
+        ["Undone", "Still true", "Moved", "Undone", "Added", "Added"]
+    )
+    expect(page.locator(".trail > li").first).to_contain_text("Took back the confirmation of")
+    links = page.locator(".trail a").evaluate_all("(links) => links.map((link) => link.href)")
+    assert len(links) == 4 and all(page.request.get(link).ok for link in set(links))
+    home.memory.forget(tea)
+    page.locator(".trail a").first.click()
+    expect(page.locator(".subject .badge")).to_have_text("Forgotten")
+
+
+def test_a_missing_folder_is_flagged_at_once_and_can_be_pointed_at_its_new_place(home, visit):
+    home.note("Me.md", TEA)
+    home.run_stages("raw_events")
+    moved = home.vault.rename(home.folder / "moved")
+    page = visit("/sources")
+    expect(page.locator(".badge")).to_have_text("Missing")
+    for place, message in ((home.folder / "nowhere", "does not exist"), (moved, "Moved.")):
+        page.get_by_label("where to?").fill(str(place))
+        page.get_by_role("button", name="Point it there").click()
+        expect(page.get_by_role("status")).to_contain_text(message)
+    expect(page.locator(".badge")).to_have_count(0)
+    home.memory.add("obsidian", moved)
+    home.run_stages("raw_events")
+    assert (len(home.memory.sources()), home.column("select path from events")) == (1, [str(moved / "Me.md")])
+
+
+def test_each_filter_counts_within_the_others_and_follows_decisions(home, visit):
+    mail = {"source_type": "mail"}
+    add_cards(home, TEA, {"text": OBOE, "type": "decision"}, {"text": FERRY} | mail, {"text": BEES} | mail)
+    page = visit()
+    page.get_by_label("Filter by source").select_option("mail")
+    types, sources = (page.locator(f"[name={name}] option") for name in ("type", "source"))
+    expect(types).to_have_text(["All types", "Fact (2)"])
+    page.wait_for_load_state()
+    press(page, "d")
+    expect(sources).to_have_text(["All sources", "mail (1)", "obsidian (2)"])
 
 
 def test_every_page_fits_a_phone_and_cards_are_decided_by_touch(home, visit):
@@ -193,14 +328,16 @@ def test_every_page_fits_a_phone_and_cards_are_decided_by_touch(home, visit):
     first, _ = add_cards(home, {"text": long, "source_file": f"/vault/{'y' * 200}.md"}, OBOE)
     page = visit(**PHONE, color_scheme="dark")
     approve = page.get_by_role("button", name="Approve", exact=True).first
-    assert approve.bounding_box()["height"] >= 44
+    assert too_small(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     approve.tap()
     saved(page)
     assert statuses(home)[long] == "approved"
 
-    for path in ("/memories", f"/memories/{first}", "/audit", "/sources", "/search", "/timeline", "/checkpoints"):
+    records = ("/memories", f"/memories/{first}", f"/context/{first}", "/audit", "/sources")
+    for path in (*records, "/search", "/timeline", "/checkpoints"):
         page.goto(path)
+        assert too_small(page) == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         assert all(words.bounding_box()["width"] > 200 for words in page.locator("a.words").all()), path
 
@@ -222,7 +359,14 @@ def test_a_note_that_holds_a_script_stays_text_even_without_the_content_policy(h
     press(page, ["Escape", "a"])
     saved(page)
     assert is_only_text()
-    for path in ("/memories", f"/memories/{id_}", "/audit", "/search?q=prefer", "/timeline?topic=prefer"):
+    for path in (
+        "/memories",
+        f"/memories/{id_}",
+        f"/context/{id_}",
+        "/audit",
+        "/search?q=prefer",
+        "/timeline?topic=prefer",
+    ):
         page.goto(path)
         assert is_only_text(), path
 

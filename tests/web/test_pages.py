@@ -1,3 +1,5 @@
+from datetime import date
+
 from selectolax.lexbor import LexborHTMLParser
 
 from memory_assets.publish.bridges import ledger
@@ -31,6 +33,9 @@ def test_an_empty_home_says_what_to_do_next(client):
 def test_mistakes_get_a_page_with_a_way_on(client, stranger):
     assert "No candidate or memory" in shown(client, "/memories/ffff", status=404)
     assert "whenever" in shown(client, "/timeline?since=whenever", "[role=alert]")
+    assert "20260-01-01" in shown(client, "/search?q=tea&since=20260-01-01", "[role=alert]")
+    assert "no valid value for offset" in (refusal := shown(client, "/?offset=x", status=422)) and "json" not in refusal
+    assert "whole history was searched" in shown(client, "/timeline?topic=zebra")
     assert "Sign in" in shown(stranger, "/", status=401)
 
 
@@ -77,10 +82,12 @@ def test_a_memory_is_due_for_another_look_until_it_is_confirmed(home, client):
 
 def test_sources_show_their_problems_and_activity(home, client):
     home.say("Hello there.", "Hello again.")
+    home.memory.add("jsonl", home.say("Long ago.", ts="2020-01-01T09:00:00Z").path, since=date(2026, 1, 1))
     with (home.folder / "events.jsonl").open("a") as events:
         events.write('{"text": "No time."}\n')
     home.run_stages("raw_events")
-    assert 'events.jsonl:3 The record has no "ts"' in shown(client, "/sources", ".problems")
+    assert 'events.jsonl:4 The record has no "ts"' in shown(client, "/sources", ".problems")
+    assert "Skipped: 1 before --since" in shown(client, "/sources")
     assert "Mar 2026: 2 events" in shown(client, "/sources", "svg")
 
 
@@ -96,3 +103,9 @@ def test_the_three_retrievals_answer_as_json_and_as_pages(home, client):
     assert "uploader" in shown(client, "/timeline?since=2026-03-10&until=2026-03-10&topic=", ".trail")
     assert [found["session_id"] for found in client.get("/v1/checkpoints?q=retry").json()["checkpoints"]] == ["s"]
     assert "fix the retry logic" in shown(client, "/checkpoints?q=retry&files=", ".checkpoint h2")
+    assert shown(client, "/search", "[name=source] option") == "All jsonl"
+
+    for path in ("/search?q=uploader", "/timeline?topic=uploader", "/checkpoints?q=retry"):
+        link = LexborHTMLParser(client.get(path).text).css_first('a[href^="/context/"]').attributes["href"]
+        assert "retry logic" in shown(client, link, ".turns .marked"), path
+        assert len(client.get(f"/v1{link}").json()["turns"]) == 2

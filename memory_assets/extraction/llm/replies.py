@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import pydantic
 
+from memory_assets.extraction.dates import dated
 from memory_assets.extraction.errors import unreadable_reply
 from memory_assets.extraction.memory_types import MemoryType
 from memory_assets.extraction.models import Claim, Conversation, Dropped, Entity, EntityKind, Findings, Link
@@ -95,7 +96,7 @@ def _claim(item: dict[str, Any], kind: MemoryType, conversation: Conversation) -
         expires = date.fromisoformat(str(item.get("expires"))[:10])
     named = item.get("entities") or []
     category, hint, details = item.get("category"), item.get("scope_hint"), item.get("details")
-    return Claim.model_validate(
+    claim = Claim.model_validate(
         {field: item.get(field) for field in ("quote", "memory_entry", "confidence")}
         | {
             "type": kind.name,
@@ -108,6 +109,10 @@ def _claim(item: dict[str, Any], kind: MemoryType, conversation: Conversation) -
             "metadata": details if kind.schema and isinstance(details, dict) else {},
         }
     )
+    # A model is asked to resolve "next week", and does not always.
+    said = next((m.ts for m in conversation.messages if m.id == claim.message_id), None)
+    text, last_day = dated(claim.memory_entry, said.date()) if said else (claim.memory_entry, None)
+    return claim.model_copy(update={"memory_entry": text, "expires": claim.expires or last_day})
 
 
 def _entity(item: object) -> Entity | None:

@@ -4,16 +4,16 @@ import hashlib
 import re
 from functools import cached_property
 
+from memory_assets.extraction.dates import dated, mentions_time
 from memory_assets.extraction.local.classifier import LABELS, WEIGHTS
 from memory_assets.extraction.local.confidence import confidence
-from memory_assets.extraction.local.expiry import expiry, may_expire
 from memory_assets.extraction.local.names import find_entities
 from memory_assets.extraction.local.selection import Statement, statements
 from memory_assets.extraction.local.wording import entry_for
 from memory_assets.extraction.models import Claim, Conversation, Message
 from memory_assets.models import Category, ScopeHint
 
-RULES_VERSION = 8
+RULES_VERSION = 9
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
 PRECISION_AT_THRESHOLD = 0.81
@@ -52,7 +52,7 @@ class LocalEngine:
         return f"local-{RULES_VERSION}-{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]}"
 
     def reads_date(self, conversation: Conversation) -> bool:
-        return any(m.role == "owner" and not m.context and may_expire(m.text) for m in conversation.messages)
+        return any(m.role == "owner" and not m.context and mentions_time(m.text) for m in conversation.messages)
 
     def find(self, conversation: Conversation) -> list[Claim]:
         channel = _CHANNELS.get(conversation.channel, "message")
@@ -69,7 +69,7 @@ def _claim(statement: Statement, message: Message, title: str | None) -> Claim:
     quote = statement.sentence.text
     entry = entry_for(statement.sentence, statement.type, title)
     category, reason = _DESCRIPTIONS[statement.type]
-    expires = expiry(entry.text, message.ts.date()) if message.ts else None
+    text, expires = dated(entry.text, message.ts.date()) if message.ts else (entry.text, None)
     if expires:
         category, reason = "temporal", f"{reason}, with an end date"
     elif statement.type == "fact" and _IDENTITY.search(entry.text):
@@ -78,7 +78,7 @@ def _claim(statement: Statement, message: Message, title: str | None) -> Claim:
         type=statement.type,
         message_id=message.id,
         quote=quote,
-        memory_entry=entry.text,
+        memory_entry=text,
         confidence=confidence(statement, entry),
         reasoning=f"{reason}." if entry.standalone else f"{reason}, but it needs rewording to stand alone.",
         category=category,

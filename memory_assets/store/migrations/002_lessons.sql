@@ -113,3 +113,19 @@ comment on table standings is 'cache: the sessions behind a candidate, the turn 
 
 create table appraisals (candidate_id text not null, text text, confidence double not null, reasoning text not null);
 comment on table appraisals is 'cache: how an LLM has worded and judged the best pending candidates';
+
+-- Confirmations stand in the audit trail, and can be undone. A proposal can be temporary.
+
+alter table confirmations add column decision_id text;
+alter table confirmations add column undone_at timestamptz;
+update confirmations as c set decision_id = (
+    select arg_max(d.id, d.seq) from decisions as d
+    where d.candidate_id = c.memory_id and d.action in ('approve', 'correct') and d.decided_at <= c.confirmed_at
+        and d.id not in (select link_id from decisions where action = 'undo' and decided_at <= c.confirmed_at)
+);
+
+alter table proposals add column expires date;
+
+-- What each file holds that is left out on purpose.
+
+alter table source_files add column skipped struct(reason text, count bigint)[];

@@ -18,7 +18,7 @@ TIMELINE_BUDGET = 40_000
 @router.get("/search")
 def search(app: App, request: Request, asked: FromQuery[recall.Searching]) -> Response:
     found = _attempt(lambda: recall.search(app, asked) if asked.q.strip() else None)
-    return render_page(request, "search.html", asked=asked, **found)
+    return render_page(request, "search.html", asked=asked, choices=app.memory.search_choices(), **found)
 
 
 @router.get("/timeline")

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from memory_assets.config import ReviewSettings
 from memory_assets.web.context import App, Filters, FromQuery, Offset
-from memory_assets.web.views import render, render_page
+from memory_assets.web.views import render_page
 
 router = APIRouter()
 
@@ -42,10 +42,10 @@ def run(app: App, request: Request, run_id: str, offset: Offset = 0) -> Response
 
 
 @router.get("/cards/{id}")
-def card(app: App, id: str) -> Response:
+def card(app: App, request: Request, id: str) -> Response:
     """One card alone, to take the place of one that has changed."""
     page = app.memory.card_page(id)
-    return render("card.html", page=page, c=page.candidates[0], zone=app.memory.zone)
+    return render_page(request, "card.html", page=page, c=page.candidates[0])
 
 
 def _bands(settings: ReviewSettings) -> dict[Band, dict[str, float]]:

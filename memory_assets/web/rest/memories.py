@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.ingest.sources import SourceStatus
@@ -12,8 +12,10 @@ from memory_assets.review.candidates import ApprovedMemory, Candidate
 from memory_assets.review.decisions import Outcome
 from memory_assets.review.posted_events import Receipt
 from memory_assets.review.provenance import Provenance
+from memory_assets.store.registry import Source
 from memory_assets.upkeep.status import Status
 from memory_assets.web.context import App, FromQuery, Limit, Offset, Parameters
+from memory_assets.web.rest.queue import Body as Strict
 from memory_assets.web.rest.queue import IfMatch, Statement, versions
 
 router = APIRouter(tags=["Memories and sources"])
@@ -37,6 +39,10 @@ class Trail(BaseModel):
 
 class Sources(BaseModel):
     sources: list[SourceStatus]
+
+
+class Place(Strict):
+    path: str = Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")
 
 
 @router.get("/memories")
@@ -89,6 +95,12 @@ def add_events(app: App, events: Annotated[dict[str, Any] | list[Any], Body(exam
 @router.get("/sources")
 def list_sources(app: App) -> Sources:
     return Sources(sources=app.memory.sources())
+
+
+@router.post("/sources/{id}/move")
+def move_source(app: App, id: str, place: Place) -> Source:
+    """Point a source at the place that its folder or file has moved to."""
+    return app.memory.move_source(id, place.path)
 
 
 @router.get("/status")

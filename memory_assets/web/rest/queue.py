@@ -69,6 +69,7 @@ class Previewing(Filters):
 class Seen(BaseModel):
     id: str = Field(pattern=f"^[0-9a-f]{{{_ID_LENGTH}}}$")
     version: str | None = None
+    scope: Label | None = Field(None, description="Approve this one for another scope.")
 
 
 class BulkDecision(Approval):
@@ -114,6 +115,12 @@ def reject(app: App, id: str, if_match: IfMatch = None) -> Outcome:
     return app.acknowledge(app.memory.reject(id, versions=versions(app, id, if_match)))
 
 
+@router.post("/queue/{id}/dismiss")
+def dismiss(app: App, id: str, if_match: IfMatch = None) -> Outcome:
+    """Reject as not worth remembering. Its words stay in the journal and in open history."""
+    return app.acknowledge(app.memory.dismiss(id, versions=versions(app, id, if_match)))
+
+
 @router.post("/queue/{id}/correct")
 def correct(app: App, id: str, correction: Correction, if_match: IfMatch = None) -> Outcome:
     """Approve a candidate, or change a memory, in other words."""
@@ -139,14 +146,19 @@ def decide_bulk(app: App, bulk: BulkDecision) -> Outcome:
     ids = [seen.id for seen in bulk.candidates]
     seen = {seen.id: seen.version for seen in bulk.candidates if seen.version is not None}
     if bulk.action == "approve":
-        return app.acknowledge(app.memory.approve(ids, scope=bulk.scope, versions=seen))
-    return app.acknowledge(app.memory.reject(ids, versions=seen))
+        scopes = {each.id: scope for each in bulk.candidates if (scope := each.scope or bulk.scope)}
+        return app.acknowledge(app.memory.approve(ids, scope=scopes, versions=seen))
+    refuse = app.memory.dismiss if bulk.action == "dismiss" else app.memory.reject
+    return app.acknowledge(refuse(ids, versions=seen))
 
 
 @router.post("/batches/{batch_id}/undo")
-def undo_batch(app: App, batch_id: str) -> Outcome:
-    """Undo what one request decided. A repeat does nothing."""
-    return app.acknowledge(app.memory.undo_batch(batch_id))
+def undo_batch(app: App, batch_id: str, candidate: str | None = None) -> Outcome:
+    """Undo what one request decided, or only its step on one `candidate`. A repeat does nothing.
+
+    What has been decided again since is left as it is, and listed in `kept`.
+    """
+    return app.acknowledge(app.memory.undo_batch(batch_id, only=candidate))
 
 
 def versions(app: Served, id: str, if_match: str | None) -> Versions:

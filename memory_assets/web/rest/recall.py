@@ -1,7 +1,5 @@
 """The three retrievals."""
 
-from datetime import date
-
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
@@ -21,8 +19,8 @@ class Searching(Parameters):
     source: str | None = None
     scope: str | None = None
     author: str | None = None
-    since: date | None = None
-    until: date | None = None
+    since: str | None = Field(None, description="A day, `yesterday`, or a length such as `7d`.")
+    until: str | None = None
 
 
 class Looking(Parameters):

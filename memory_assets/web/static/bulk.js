@@ -1,5 +1,6 @@
 // The preview of a bulk decision. Confirming sends back exactly the ids and versions that are ticked in it.
 
+import { choiceFor } from "./choices.js";
 import { call, inTurn, post } from "./requests.js";
 import { $, toast } from "./shell.js";
 
@@ -7,21 +8,29 @@ const dialog = $("#bulk");
 const counted = (count) => `${count.toLocaleString("en")} candidate${count === 1 ? "" : "s"}`;
 
 export async function openBulk(button, onDecided) {
-  const action = button.dataset.bulk;
+  const approves = button.dataset.bulk === "approve";
+  const withhold = $("#bulk-withhold");
+  const action = () => (approves ? "approve" : withhold.checked ? "reject" : "dismiss");
+  withhold.checked = false;
+  withhold.parentElement.hidden = approves;
   const query = JSON.parse(button.dataset.query);
 
   async function load(problem = "") {
-    const preview = await inTurn(() => call(`/v1/memory/bulk?${new URLSearchParams({ ...query, action })}`));
+    const preview = await inTurn(() => call(`/v1/memory/bulk?${new URLSearchParams({ ...query, action: action() })}`));
+    // A card that is being reworded stays open. One whose scope was set is approved for that scope, and never turned down.
+    const chosen = preview.candidates.map((candidate) => ({ ...candidate, choice: choiceFor(candidate.id) }));
+    preview.candidates = chosen.filter(({ choice }) => choice.text === undefined && (approves || !choice.scope));
+    preview.left_out += chosen.length - preview.candidates.length;
     const rows = preview.candidates.map(row);
     const ticked = () => preview.candidates.filter((_, index) => $("input", rows[index]).checked);
     const label = () => {
       const count = ticked().length;
-      const textContent = `${action === "approve" ? "Approve" : "Reject"} ${counted(count)}`;
+      const textContent = `${{ approve: "Approve", dismiss: "Dismiss", reject: "Reject" }[action()]} ${counted(count)}`;
       Object.assign($("#bulk-confirm"), { textContent, disabled: !count });
     };
     $("#bulk-title").textContent = button.textContent;
     $("#bulk-note").textContent = describe(query, preview);
-    $("#bulk-confirm").className = action === "approve" ? "primary" : "primary danger";
+    $("#bulk-confirm").className = approves ? "primary" : "primary danger";
     $("#bulk-list").replaceChildren(rows.reduce((all, item) => (all.append(item), all), new DocumentFragment()));
     $(".error", dialog).textContent = problem;
     Object.assign($("form", dialog), { onchange: label, onsubmit: (event) => confirm(event, ticked()) });
@@ -32,11 +41,11 @@ export async function openBulk(button, onDecided) {
   async function confirm(event, chosen) {
     event.preventDefault();
     $("#bulk-confirm").disabled = true;
-    const candidates = chosen.map(({ id, version }) => ({ id, version }));
+    const candidates = chosen.map(({ id, version, choice }) => ({ id, version, scope: choice.scope }));
     await inTurn(async () => {
-      const outcome = await post("/v1/memory/bulk", { action, candidates });
+      const outcome = await post("/v1/memory/bulk", { action: action(), candidates });
       dialog.close();
-      onDecided(action, outcome);
+      onDecided(action(), outcome);
     }).catch((error) => {
       if ([404, 409].includes(error.status)) return load("The queue had changed, so nothing was decided. This is the list now.");
       $(".error", dialog).textContent = error.message;
@@ -61,13 +70,13 @@ function describe(query, { candidates, left_out }) {
   ].filter(Boolean).join(" ");
 }
 
-function row({ text, scope, confidence }) {
+function row({ text, scope, confidence, choice }) {
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
     return element;
   };
-  const facts = make("span", { className: "hint" }, `${scope} · ${Math.floor(confidence * 100 + 1e-6)}%`);
+  const facts = make("span", { className: "hint" }, `${choice.scope ?? scope} · ${Math.floor(confidence * 100 + 1e-6)}%`);
   const tick = make("input", { type: "checkbox", checked: true });
   return make("li", {}, make("label", {}, tick, make("span", { dir: "auto" }, text), facts));
 }

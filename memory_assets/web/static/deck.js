@@ -1,9 +1,13 @@
 // The cards on the page: which one is current, how each looks, and what is left.
 
-import { $ } from "./shell.js";
+import { fetchElement, inTurn } from "./requests.js";
+import { $, toast } from "./shell.js";
 
 const deck = $("#cards");
-const tally = { approved: 0, corrected: 0, rejected: 0 };
+const tally = { approved: 0, corrected: 0, dismissed: 0, rejected: 0 };
+const RECOUNT_MILLISECONDS = 700;
+let recountTimer;
+let placedAt; // Where the page stood when a card was last brought into view.
 let elsewhere = 0; // Candidates beyond this page that bulk decisions have taken.
 
 export const cards = () => [...(deck?.children ?? [])];
@@ -18,6 +22,32 @@ export function select(card, { focus = true } = {}) {
   (card ?? $("#end"))?.focus({ preventScroll: true });
   // Each card arrives at the same height, so the eye and the thumb can stay where they are.
   (card ?? $("#end"))?.scrollIntoView({ block: "start" });
+  placedAt = scrollY;
+}
+
+function isReadable(card) {
+  const { top, bottom } = $($(".editor", card).hidden ? ".claim" : ".editor", card).getBoundingClientRect();
+  return bottom > 16 && top < innerHeight - 24;
+}
+
+/** When the page moves, by scrolling, Back or a reload, the mark moves to a card that can be read. */
+function follow() {
+  if (isPending(current()) && isReadable(current())) return;
+  const next = cards().find((card) => isPending(card) && isReadable(card));
+  if (next) select(next, { focus: false });
+}
+
+addEventListener("pageshow", follow);
+addEventListener("scroll", () => scrollY === placedAt || ((placedAt = undefined), follow()), { passive: true });
+
+/** The card that a key may act on: one that is marked and can be read. Otherwise the key only brings one into view. */
+export function inView() {
+  const card = current();
+  if (!isPending(card)) return;
+  if (isReadable(card)) return card;
+  follow();
+  if (card === current()) select(card);
+  toast("Nothing was decided: keys act on the marked card, which was out of view.");
 }
 
 /** Go to the next or previous pending card. After the last comes the end of the batch. */
@@ -31,6 +61,7 @@ export function move(step) {
 
 export function show(card, status, text = card.dataset.text, label = status[0].toUpperCase() + status.slice(1)) {
   card.dataset.status = status;
+  card.classList.remove("overtaken");
   $(".verdict .badge", card).textContent = label;
   $(".verdict a", card).textContent = text;
   $(".editor", card).hidden = !("needsRewording" in card.dataset);
@@ -43,6 +74,19 @@ export function record(status, count, onPage = count) {
   const pending = $("#pending");
   if (pending) pending.textContent = (pending.dataset.count -= count).toLocaleString("en");
   summarise();
+  clearTimeout(recountTimer);
+  if ($(".filters")) recountTimer = setTimeout(() => inTurn(() => {}).then(recount).catch(() => {}), RECOUNT_MILLISECONDS);
+}
+
+/** In a pause, bring the numbers in the filters up to date. */
+async function recount() {
+  const fresh = await fetchElement(location.href, "main");
+  for (const menu of fresh ? document.querySelectorAll(".filters select") : []) {
+    const now = [...($(`.filters [name=${menu.name}]`, fresh)?.options ?? [])];
+    for (const option of menu.options) {
+      option.text = now.find(({ value }) => value === option.value)?.text ?? option.text.replace(/\([\d,]+\)$/, "(0)");
+    }
+  }
 }
 
 export function summarise() {

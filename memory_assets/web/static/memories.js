@@ -1,19 +1,22 @@
 // Adding, correcting, forgetting and undoing, on the pages that list memories or decisions.
 
-import { fetchElement, inTurn, post, undoBatch } from "./requests.js";
+import { call, fetchElement, inTurn, post, undoBatch } from "./requests.js";
 import { $, onKeys, toast } from "./shell.js";
 
-const batches = [];
+/** For each step taken on this page, the request that takes it back. */
+const undoings = [];
 
 /** Send a decision, then show the page as it stands. Resolves to the error, if there was one. */
-function act(send, message, { undoable = true } = {}) {
+function act(send, done, takeBack = ({ batch_id }) => undoBatch(batch_id)) {
   return inTurn(async () => {
     try {
-      const { batch_id, decisions } = await send();
-      const changed = decisions?.length !== 0;
-      if (undoable && changed) batches.push(batch_id);
+      const outcome = await send();
+      const changed = outcome.decisions?.length !== 0;
+      const undoable = changed && takeBack;
+      if (undoable) undoings.push(() => takeBack(outcome));
       await refresh();
-      toast(changed ? message : "Nothing changed.", { undo: undoable && changed ? undo : undefined });
+      const message = outcome.message || (changed ? done : "Nothing changed.");
+      toast(message, { undo: undoable ? undo : undefined, lasting: outcome.kept?.length > 0 });
     } catch (error) {
       if (error.status === 412) await refresh();
       toast(error.message, { failed: true });
@@ -32,8 +35,7 @@ async function refresh() {
 }
 
 function undo() {
-  const batch = batches.pop();
-  if (batch) act(() => undoBatch(batch), "Undone.", { undoable: false });
+  if (undoings.length) act(undoings.pop(), "", null);
 }
 
 function openEditor(title, memory, send, message) {
@@ -50,11 +52,20 @@ function openEditor(title, memory, send, message) {
     event.preventDefault();
     dialog.close();
     const error = await act(() => send({ text: form.text.value, scope: form.scope.value }), message);
-    if (!error || error.status === 412) return;
-    $(".error", dialog).textContent = error.message;
+    if (!error) return;
+    $(".error", dialog).textContent = error.status === 412 ? await overtaken(memory) : error.message;
     dialog.showModal();
   };
   dialog.showModal();
+}
+
+/** Say what another tab has made of a memory. The owner has then seen it, so saving again goes through. */
+async function overtaken(memory) {
+  const now = await call(`/v1/memory/queue/${memory.id}`).catch(() => null);
+  if (!now) return "Not saved: this memory has changed meanwhile.";
+  memory.version = now.version;
+  const state = ["approved", "corrected"].includes(now.status) ? `now reads “${now.correction ?? now.memory_text}” (${now.scope})` : "is no longer a memory";
+  return `Not saved: meanwhile it ${state}. Save again to put your wording in its place.`;
 }
 
 const decide = ({ id, version }, action, body) => post(`/v1/memory/queue/${id}/${action}`, body, version);
@@ -63,15 +74,23 @@ const ACTIONS = {
   add: () => openEditor("Add a memory", null, (body) => post("/v1/memories", body), "Remembered."),
   correct: (memory) => openEditor("Correct this memory", memory, (body) => decide(memory, "correct", body), "Corrected."),
   approve: (memory) => act(() => decide(memory, "approve"), "Approved."),
+  dismiss: (memory) => act(() => decide(memory, "dismiss"), "Dismissed."),
   reject: (memory) => act(() => decide(memory, "reject"), "Rejected."),
   forget: ({ id, version }) => act(() => post(`/v1/memories/${id}/forget`, undefined, version), "Forgotten."),
-  confirm: ({ id }) => act(() => post(`/v1/memories/${id}/confirm`), "Confirmed.", { undoable: false }),
-  undo: (_, { batch }) => act(() => undoBatch(batch), "Undone.", { undoable: false }),
+  confirm: ({ id }) => act(() => post(`/v1/memories/${id}/confirm`), "Confirmed.", (memory) => decide(memory, "undo")),
+  undo: (_, { batch, only }) => act(() => undoBatch(batch, only), "", null),
 };
 
 addEventListener("click", ({ target, detail }) => {
   const button = target.closest("[data-do]");
   if (button && detail < 2) ACTIONS[button.dataset.do](button.closest("[data-id]")?.dataset, button.dataset);
+});
+
+addEventListener("submit", (event) => {
+  const { source } = event.target.dataset;
+  if (!source) return;
+  event.preventDefault();
+  act(() => post(`/v1/sources/${source}/move`, { path: event.target.path.value }), "Moved. The next sync reads it there.", null);
 });
 
 onKeys({ u: undo });

@@ -16,7 +16,7 @@ export async function call(path, { method = "GET", body, version } = {}) {
 
 export const post = (path, body, version) => call(path, { method: "POST", body, version });
 
-export const undoBatch = (id) => post(`/v1/memory/batches/${id}/undo`);
+export const undoBatch = (id, only) => post(`/v1/memory/batches/${id}/undo${only ? `?candidate=${only}` : ""}`);
 
 /** Run `work` once everything before it has been answered. */
 export function inTurn(work) {

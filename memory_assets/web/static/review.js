@@ -1,19 +1,19 @@
 // Deciding. A card changes at the key press, and changes back if the server refuses.
 
 import { openBulk } from "./bulk.js";
-import { cardOf, cards, current, isPending, move, record, select, show, summarise } from "./deck.js";
+import { dropChoice, keepChoice, restoreChoice } from "./choices.js";
+import { cardOf, cards, current, inView, isPending, move, record, select, show, summarise } from "./deck.js";
 import { fetchElement, inTurn, post, undoBatch } from "./requests.js";
 import { $, onKeys, singleKeys, toast } from "./shell.js";
 
-const STATUS = { approve: "approved", correct: "corrected", reject: "rejected" };
+const STATUS = { approve: "approved", correct: "corrected", dismiss: "dismissed", reject: "rejected" };
 
 /** What can be undone, oldest first. A step gets its `batch` once the server has stored it. */
 const steps = [];
 
-function decide(card, action, body) {
+function decide(card, action, body, label = body?.scope === "private" ? "Private" : undefined) {
   const status = STATUS[action];
-  const label = body?.scope === "private" ? "Private" : undefined;
-  const step = { cards: [card], status, count: 1 };
+  const step = { cards: [card], status, before: card.dataset.status, count: Number(isPending(card)) };
   show(card, status, body?.text, label);
   begin(step, `${$(".verdict .badge", card).textContent}: ${body?.text ?? card.dataset.text}`);
   select(card, { focus: false });
@@ -22,38 +22,50 @@ function decide(card, action, body) {
     try {
       const outcome = await post(`/v1/memory/queue/${card.dataset.id}/${action}`, body, card.dataset.version);
       step.batch = outcome.batch_id;
+      if (steps.includes(step)) dropChoice(card.dataset.id);
     } catch (error) {
       takeBack(step);
       const changed = error.status === 412 || error.status === 404;
-      toast(changed ? "That card had changed meanwhile, so nothing was decided." : `Not saved. ${error.message}`, { failed: true });
       // The current card stays where it is: the next key press is meant for it.
       if (changed) await reload(card);
-      else if (body?.text) $(".editor", card).hidden = false;
+      const kept = body?.text ? " Your wording is still in its editor." : "";
+      toast(changed ? `That card had changed meanwhile, so nothing was decided.${kept}` : `Not saved. ${error.message}`, { failed: true });
     }
   });
 }
 
 function begin(step, message) {
   steps.push(step);
-  record(step.status, step.count, step.cards.length);
+  record(step.status, step.count, Math.min(step.cards.length, step.count));
   toast(message, { undo: () => undo(step) });
 }
 
 function takeBack(step) {
   if (!steps.includes(step)) return;
   steps.splice(steps.indexOf(step), 1);
-  for (const card of step.cards) show(card, "pending");
-  record(step.status, -step.count, -step.cards.length);
+  for (const card of step.cards) reopen(card, step.before);
+  record(step.status, -step.count, -Math.min(step.cards.length, step.count));
+}
+
+/** Show a card as it was before a decision, with the scope and wording that had been chosen on it. */
+function reopen(card, status = "pending") {
+  show(card, status);
+  keepChoice(card);
+  restoreChoice(card);
 }
 
 function undo(step = steps.at(-1)) {
   if (!steps.includes(step)) return toast("Nothing to undo on this page. The audit trail has earlier decisions.");
   takeBack(step);
   if (step.cards.length) select(step.cards[0]);
-  toast("Undone.");
   inTurn(async () => {
+    if (!step.batch) return;
     try {
-      if (step.batch) await undoBatch(step.batch);
+      const { message, kept } = await undoBatch(step.batch);
+      toast(message, { lasting: kept.length > 0 });
+      const here = kept.map(cardOf).filter(Boolean);
+      record(null, kept.length - here.length, 0);
+      for (const card of here) await reload(card);
     } catch (error) {
       for (const card of step.cards) show(card, step.status);
       begin(step, "");
@@ -62,32 +74,52 @@ function undo(step = steps.at(-1)) {
   });
 }
 
-/** Undo a card's own step or, if it was decided before this page knew, its latest decision. */
+/** Undo what was decided on this one card, even if a bulk step took it with others. */
 function undoCard(card) {
   const step = steps.findLast((step) => step.cards.includes(card));
-  if (step) return undo(step);
+  if (step && step.count <= 1) return undo(step);
   inTurn(async () => {
-    await post(`/v1/memory/queue/${card.dataset.id}/undo`, undefined, card.dataset.version).then(
-      () => toast("Undone."),
-      (error) => toast(error.message, { failed: true }),
-    );
-    await reload(card);
+    try {
+      const { id, version } = card.dataset;
+      const { message } = await (step ? undoBatch(step.batch, id) : post(`/v1/memory/queue/${id}/undo`, undefined, version));
+      if (step) {
+        Object.assign(step, { cards: step.cards.filter((other) => other !== card), count: step.count - 1 });
+        reopen(card);
+        record(step.status, -1);
+      }
+      toast(message);
+    } catch (error) {
+      toast(error.message, { failed: true });
+    }
+    const fresh = await reload(card);
+    if (isPending(fresh)) select(fresh);
   });
 }
 
 async function reload(card) {
   const fresh = await fetchElement(`/cards/${card.dataset.id}`, ".card");
+  // A card that is gone stays on the page while it holds something typed.
+  if (!fresh && $("textarea", card).value.trim() !== card.dataset.text) return card;
   const wasCurrent = card === current();
   if (fresh) card.replaceWith(fresh);
   else card.remove();
-  if (wasCurrent) select(fresh ?? cards().find(isPending));
+  if (fresh) restoreChoice(fresh);
+  if (wasCurrent) select(isPending(fresh) ? fresh : cards().find(isPending));
   record(null, isPending(card) - isPending(fresh));
+  return fresh;
 }
 
-function approve(card, scope = $(".scope", card).value) {
-  if ($(".editor", card).hidden) return decide(card, "approve", { scope });
-  $(".scope", card).value = scope;
-  edit(card);
+function approve(card) {
+  if ($(".editor", card).hidden) return decide(card, "approve", { scope: $(".scope", card).value });
+  if ($("textarea", card).value.trim() === card.dataset.text) edit(card);
+  else $(".editor", card).requestSubmit();
+}
+
+function approvePrivately(card) {
+  $(".scope", card).value = "private";
+  keepChoice(card);
+  if ($(".editor", card).hidden) approve(card);
+  else $(".editor", card).requestSubmit();
 }
 
 function edit(card, text = $("textarea", card).value) {
@@ -96,47 +128,56 @@ function edit(card, text = $("textarea", card).value) {
   field.value = text;
   field.focus();
   field.setSelectionRange(text.length, text.length);
+  keepChoice(card);
 }
 
 function cancel(card) {
   $("textarea", card).value = card.dataset.text;
-  show(card, "pending");
+  reopen(card, card.dataset.status);
   card.focus({ preventScroll: true });
 }
 
-/** Spell out which reading of a name is meant, and leave the wording open to change. */
+/** Spell out which reading of a name is meant, in place of any chosen before, and leave the wording open to change. */
 function chooseReading(card, button) {
   if (!button) return;
-  const { name, reading } = button.dataset;
+  const spell = ({ dataset: { name, reading } }) => (reading.includes(name) ? reading : `${name} (${reading})`);
   const text = $("textarea", card).value;
-  const spelled = reading.includes(name) ? reading : `${name} (${reading})`;
-  edit(card, text.includes(name) ? text.replace(name, () => spelled) : `${text} ${spelled}`);
+  const spellings = [...button.parentElement.querySelectorAll("[data-reading]")].map(spell).sort((a, b) => b.length - a.length);
+  const old = [...spellings, button.dataset.name].find((words) => text.includes(words));
+  edit(card, old ? text.replace(old, () => spell(button)) : `${text} ${spell(button)}`);
 }
 
 function switchScope(card) {
   const scope = $(".scope", card);
   scope.selectedIndex = (scope.selectedIndex + 1) % scope.length;
+  keepChoice(card);
   toast(`Scope: ${scope.value}`);
 }
 
 const ON_CARD = {
-  approve: (card) => approve(card),
-  private: (card) => approve(card, "private"),
+  approve,
+  private: approvePrivately,
+  dismiss: (card) => decide(card, "dismiss"),
   reject: (card) => decide(card, "reject"),
   correct: (card) => edit(card),
   reading: chooseReading,
   cancel,
 };
 
-const onCurrent = (action) => () => isPending(current()) && action(current());
+const onCurrent = (action) => () => {
+  const card = inView();
+  if (card) action(card);
+};
 const reading = (index) => onCurrent((card) => chooseReading(card, card.querySelectorAll("[data-reading]")[index]));
 
 onKeys({
   a: onCurrent(ON_CARD.approve),
+  d: onCurrent(ON_CARD.dismiss),
   p: onCurrent(ON_CARD.private),
   r: onCurrent(ON_CARD.reject),
   c: onCurrent(ON_CARD.correct),
   w: onCurrent(switchScope),
+  o: onCurrent((card) => $(".source a", card).click()),
   j: () => move(1),
   s: () => move(1),
   k: () => move(-1),
@@ -153,15 +194,16 @@ addEventListener("click", ({ target, detail }) => {
   if (button.dataset.bulk) openBulk(button, bulkDecided);
   else if (button.dataset.do === "keys") $("#keys").showModal();
   else if (button.dataset.do === "undo") undoCard(card);
-  else if (isPending(card)) ON_CARD[button.dataset.do](card, button);
+  else if (isPending(card) || card?.matches(".overtaken")) ON_CARD[button.dataset.do](card, button);
 });
 
-function bulkDecided(action, outcome) {
+function bulkDecided(action, { decisions, batch_id }) {
   const status = STATUS[action];
-  const count = outcome.decisions.length;
-  const here = outcome.decisions.map((decision) => cardOf(decision.candidate_id)).filter(Boolean);
-  for (const card of here) show(card, status);
-  begin({ cards: here, status, count, batch: outcome.batch_id }, `${count.toLocaleString("en")} ${status}.`);
+  const here = decisions.map(({ candidate_id, scope }) => [cardOf(candidate_id), scope]).filter(([card]) => card);
+  for (const [card, scope] of here) show(card, status, undefined, action === "approve" && scope === "private" ? "Private" : undefined);
+  for (const { candidate_id } of decisions) dropChoice(candidate_id);
+  const step = { cards: here.map(([card]) => card), status, count: decisions.length, batch: batch_id };
+  begin(step, `${step.count.toLocaleString("en")} ${status}.`);
   select(cards().find(isPending));
 }
 
@@ -184,5 +226,6 @@ addEventListener("focusin", ({ target }) => {
 });
 
 Object.assign($("#keys-on"), { checked: singleKeys.on, onchange: ({ target }) => (singleKeys.on = target.checked) });
+cards().forEach(restoreChoice);
 select(cards().find(isPending), { focus: false });
 summarise();

@@ -6,13 +6,13 @@ const TOAST_MILLISECONDS = 6000;
 const keys = { "/": () => ($("[type=search]") ? $("[type=search]").focus() : location.assign("/search")) };
 let toastTimer;
 
-/** Say what happened, to screen readers too. A failure stays until the next message. */
-export function toast(message, { undo, failed = false } = {}) {
+/** Say what happened, to screen readers too. A failure, or what is `lasting`, stays until the next message. */
+export function toast(message, { undo, failed = false, lasting = failed } = {}) {
   $("#toast-text").textContent = message;
   Object.assign($("#toast-undo"), { hidden: !undo, onclick: undo });
-  $("#toast").className = failed ? "toast shown failed" : "toast shown";
+  $("#toast").className = `toast shown${failed ? " failed" : ""}${lasting ? " lasting" : ""}`;
   clearTimeout(toastTimer);
-  if (!failed) toastTimer = setTimeout(hideToast, TOAST_MILLISECONDS);
+  if (!lasting) toastTimer = setTimeout(hideToast, TOAST_MILLISECONDS);
 }
 
 function hideToast() {
@@ -51,7 +51,7 @@ addEventListener("keydown", (event) => {
 addEventListener("click", ({ target }) => {
   for (const menu of openMenus()) if (!$("summary", menu).contains(target)) menu.open = false;
   if (target.matches("[data-close]")) target.closest("dialog").close();
-  if (target.closest("#toast.failed")) hideToast();
+  if (target.closest("#toast.lasting")) hideToast();
   if (target.matches("[data-copy]")) {
     navigator.clipboard.writeText($("pre", target.parentElement).textContent).then(
       () => toast("Copied."),

@@ -1,8 +1,5 @@
-from datetime import date
-
 import pytest
 
-from memory_assets.extraction.local.expiry import expiry
 from memory_assets.extraction.local.sentences import sentences
 from memory_assets.extraction.local.wording import entry_for, tidy
 from memory_assets.extraction.models import Message
@@ -61,22 +58,3 @@ def test_an_entry_loses_its_chatter_and_keeps_its_meaning(quote, entry):
 )
 def test_an_entry_is_widened_to_its_antecedent_or_marked(text, title, entry, standalone):
     assert entry_for(split(text)[-1], "fact", title) == (entry, standalone)
-
-
-@pytest.mark.parametrize(
-    ("text", "last_day"),
-    [
-        ("I'm in Oslo until Friday", date(2025, 11, 7)),
-        ("I'm on leave till 3rd of February", date(2026, 2, 3)),
-        ("I'm on leave until December 12", date(2025, 12, 12)),
-        ("My lease runs until June 2027", date(2027, 6, 30)),
-        ("I'm on crutches for the next six weeks", date(2025, 12, 15)),
-        ("I'm on call for the rest of this month", date(2025, 11, 30)),
-        ("I lived in Oslo until May", None),
-        ("I work every week until Thursday", None),
-        ("I'm away until 2025-13-45", None),
-        ("I live in Oslo", None),
-    ],
-)
-def test_only_a_clearly_temporary_statement_has_a_last_day(text, last_day):
-    assert expiry(text, said=date(2025, 11, 3)) == last_day
