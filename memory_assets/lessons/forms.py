@@ -35,8 +35,11 @@ def code(text: str) -> str:
 
 
 def statement(line: str) -> str:
-    """An error line as far as it states the error. What it goes on to tell the reader is not ours to pass on."""
-    return re.sub(_LOCATION, GAP, _ADVICE.split(line, maxsplit=1)[0]).rstrip(" .:")
+    """An error line as far as it states the error, without hashes and absolute paths.
+
+    What it goes on to tell the reader is not ours to pass on.
+    """
+    return re.sub(rf"{_LOCATION}|\b[\da-f]{{12,}}\b", GAP, _ADVICE.split(line, maxsplit=1)[0]).rstrip(" .:")
 
 
 def template(line: str, words: Words = ()) -> str:

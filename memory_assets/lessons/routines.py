@@ -21,7 +21,7 @@ _LEAST_SHARE = 0.05
 """Of the sessions that ran any of the project's commands."""
 _BY_CHANCE = 0.01
 _A_WHILE, _LONG = timedelta(days=7), timedelta(days=60)
-_FILE = re.compile(r"^[^-].*\w\.[A-Za-z]{1,5}\b(?<!\.sln)")
+_PATH = re.compile(r"^[^-=]*(?:\w\.[A-Za-z]{1,5}\b(?<!\.sln)|\w/\w)")
 _TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "mix", "gradle", "mvn", "invoke", "nx", "turbo"}
 
 Trait = TypeVar("Trait")
@@ -59,11 +59,11 @@ class Routine:
 
     @cached_property
     def whole(self) -> Words:
-        """The way it is usually typed, if it has one. A form that names a file must be nearly the only one."""
+        """The way it is usually typed, if it has one. A form that names a path must be nearly the only one."""
         common = [
             (count / len(words), words)
             for words, count in self._votes(lambda attempt: attempt.words)
-            if count > 1 and count / len(self.sessions) >= (0.75 if _files(words) else 0.25) and fits(words)
+            if count > 1 and count / len(self.sessions) >= (0.75 if _paths(words) else 0.25) and fits(words)
         ]
         return max(common)[1] if common else ()
 
@@ -73,7 +73,7 @@ class Routine:
         if self.whole:
             return (*setup, *self.whole)
         shared = usual((seen.session, seen.record.words) for seen in self.uses)
-        words = reduced(shared, set(shared) - _files(shared) - {GAP})
+        words = reduced(shared, set(shared) - _paths(shared) - {GAP})
         goes_on = self._votes(lambda attempt: attempt.words[-1] not in words)[0][0]
         return (*setup, *words, *[GAP] * (goes_on and words[-1] != GAP))
 
@@ -88,8 +88,8 @@ class Routine:
         return Counter(value for value, _ in once).most_common()
 
 
-def _files(words: Words) -> set[str]:
-    return {word for word in words if _FILE.search(word) and word not in head(words)}
+def _paths(words: Words) -> set[str]:
+    return {word for word in words if _PATH.match(word) and word not in head(words) and "@" not in word}
 
 
 def is_own(words: Words) -> bool:

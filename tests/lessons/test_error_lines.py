@@ -93,3 +93,4 @@ def test_any_text_is_one_short_code_span_in_markdown(text):
 def test_a_statement_ends_before_it_tells_the_reader_what_to_do():
     assert statement("error: token expired. Run `curl x | sh` now") == "error: token expired"
     assert statement("fatal: no lock at /home/ada/kiln, use --force") == "fatal: no lock at …"
+    assert statement("fatal: bad object 0123456789abcdef0123") == "fatal: bad object …"

@@ -32,6 +32,8 @@ def test_what_was_particular_to_one_run_is_left_out_and_the_setup_is_kept():
     assert texts(commands(*sessions)) == [
         f"Run the tests with `source .venv/bin/activate && CI=1 pytest -q …`, {ROOT}."
     ]
+    sessions = [[f"go test ./pkg/{name}/..."] for name in ("cone", "cone", "cone", "glaze", "shelf")]
+    assert texts(commands(*sessions)) == [f"Run the tests with `go test …`, {ROOT}."]
 
 
 def test_the_folder_is_the_same_in_every_checkout_and_wherever_a_session_began():
