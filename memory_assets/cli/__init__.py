@@ -20,6 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (KeyboardInterrupt, Exception) as error:
         if _comes_from_ctrl_c(error):
             raise SystemExit(INTERRUPTED) from None
+        if isinstance(error, MemoryError):
+            raise SystemExit(
+                "Error: The memory ran out. Nothing stored is lost: close other programs and try again."
+            ) from None
         raise
 
 

@@ -96,7 +96,7 @@ def doctor(context: typer.Context) -> None:
     else:
         for finding in findings:
             mark = ("ok    ", "green") if finding.ok else ("FAIL  ", "bold red")
-            say(mark, (finding.subject, "bold"), f"\n      {finding.detail}")
+            say(mark, (finding.subject, "bold"), *(f"\n      {line}" for line in finding.detail.split("\n")))
     if failed := sum(not finding.ok for finding in findings):
         warn(f"{plural(failed, 'check')} failed.")
         raise typer.Exit(1)

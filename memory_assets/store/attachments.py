@@ -50,6 +50,11 @@ class Link:
                 "Check that the disk has room and that no other program has the file open."
                 " If it is damaged, `memory restore --replace` brings back a backup.",
             ) from error
+        except duckdb.OutOfMemoryException as error:
+            raise StoreError(
+                "The database ran out of memory. Nothing stored is lost.",
+                "If one file is very large, split it, or leave it out with `memory add PATH --exclude NAME`.",
+            ) from error
         except RuntimeError as error:
             if is_interrupted_query(error):
                 raise KeyboardInterrupt from None

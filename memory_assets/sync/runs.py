@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
+from memory_assets.errors import MemoryAssetsError
 from memory_assets.reports import Report
 from memory_assets.store import Session, dirty
 from memory_assets.store.checks import Verdict, failure_among, run_checks
@@ -32,8 +33,11 @@ def run_stage(graph: Graph, stage: Stage, work: Work) -> Ran:
                 raise failure
         try:
             report = stage.body(work)
-        except Exception:
+        except Exception as error:
             with store.write() as db:
+                # The words of any other error may be the owner's.
+                cause = error if isinstance(error, MemoryAssetsError) else f"It raised {type(error).__name__}."
+                db.set_meta(f"failed/{stage.name}", str(cause))
                 dirty.defer(db, stage.name, asked)
             raise
         with store.write() as db:
@@ -74,6 +78,7 @@ def _record(db: Session, graph: Graph, ran: Ran, work: Work, up_to: int, left: l
     dirty.advance(db, stage.name, ran.done if work.parts is None else [], up_to, onward)
     if left:
         dirty.defer(db, stage.name, left)
+    db.set_meta(f"failed/{stage.name}", None)
     db.set_meta(f"waiting/{stage.name}", ran.report.waiting)
     if stage.daily:
         ledger.note_done(db, stage, work, ran.report, [day for day in ran.done if day])

@@ -1,6 +1,7 @@
 """Try everything that a sync depends on, and explain what fails."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -16,9 +17,12 @@ from memory_assets.search.engine import search
 from memory_assets.store import Store, registry
 from memory_assets.store.checks import failing_now
 from memory_assets.store.registry import Source
+from memory_assets.upkeep.leaks import find_leaks
+from memory_assets.upkeep.status import failures
 
 FILES_TRIED = 25
 RECORDS_TRIED = 500
+LEAKS_LISTED = 20
 
 
 class Finding(Frozen):
@@ -35,6 +39,8 @@ def diagnose(store: Store) -> Iterator[Finding]:
     broken = ", ".join(f"{name} ({count} rows)" for name, count in failed.items())
     detail = f"Checks fail: {broken}. Run `memory rebuild`." if failed else "Every memory has an approval and evidence."
     yield Finding(subject="database", ok=not failed, detail=detail)
+    yield _last_sync(store)
+    yield _stored_secrets(store)
     yield from (_try_source(store, source) for source in sources)
     yield from (_try_agent(store, connection) for connection in connections)
     attempts = {"extraction": _try_extraction, "embedding model": _try_model, "search index": _try_index}
@@ -43,6 +49,32 @@ def diagnose(store: Store) -> Iterator[Finding]:
             yield Finding(subject=subject, ok=True, detail=attempt(store))
         except MemoryAssetsError as error:
             yield Finding(subject=subject, ok=False, detail=str(error))
+
+
+def _last_sync(store: Store) -> Finding:
+    with store.read() as db:
+        failed = failures(db)
+        left = db.column("select distinct asset from dirty order by asset")
+    if failed:
+        return Finding(subject="last sync", ok=False, detail=" ".join([*failed, "`memory sync` tries again."]))
+    detail = f"No step failed, but `memory sync` has work left: {', '.join(left)}." if left else "It ran to its end."
+    return Finding(subject="last sync", ok=True, detail=detail)
+
+
+def _stored_secrets(store: Store) -> Finding:
+    leaks = list(find_leaks(store))
+    if not leaks:
+        return Finding(subject="secrets", ok=True, detail="No stored text looks like a secret.")
+    counts = ", ".join(f"{kind}s: {count:,}" for kind, count in Counter(leak.kind for leak in leaks).items())
+    places = {leak.id: leak.place for leak in reversed(leaks)}
+    lines = [f"Stored text holds what looks like a secret ({counts}). Change each secret, then erase it:"]
+    lines += [
+        f"memory purge --event {id_}    # {place}" for id_, place in islice(reversed(places.items()), LEAKS_LISTED)
+    ]
+    lines += [f"and {len(places) - LEAKS_LISTED:,} more, which are listed once these are gone."] * (
+        len(places) > LEAKS_LISTED
+    )
+    return Finding(subject="secrets", ok=False, detail="\n".join(lines))
 
 
 def _try_source(store: Store, source: Source) -> Finding:

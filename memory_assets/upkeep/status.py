@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 
 from memory_assets.models import Frozen
-from memory_assets.store import Store
+from memory_assets.store import Session, Store, registry
 from memory_assets.store.checks import failure_among
 from memory_assets.store.locks import is_held
+from memory_assets.store.registry import WorkspaceOffer
 
 STALE_SYNC_DAYS = 20
 
@@ -24,6 +25,13 @@ class Status(Frozen):
     """For each asset with work left, the number of its days."""
     unreported_days: int
     warnings: tuple[str, ...]
+    workspace_offers: tuple[WorkspaceOffer, ...] = ()
+
+
+def failures(db: Session) -> list[str]:
+    """What went wrong when each asset last ran: an error, or a blocking check."""
+    raised = db.column("select key[8:] || ' failed. ' || value from meta where starts_with(key, 'failed/') order by 1")
+    return raised + ([str(failure)] if (failure := failure_among(db)) else [])
 
 
 def status(store: Store) -> Status:
@@ -41,7 +49,8 @@ def status(store: Store) -> Status:
         )
         out_of_date = db.pairs("select asset, count(distinct day) from dirty group by asset order by asset")
         waiting = db.column("select key[9:] || ': ' || value from meta where starts_with(key, 'waiting/') order by 1")
-        waiting += [str(failure)] if (failure := failure_among(db)) else []
+        waiting += failures(db)
+        counts["workspace_offers"] = registry.workspace_offers(db)
     daemon = is_held(store.home.locks / "daemon.lock")
     age = (datetime.now(UTC) - counts["last_sync"]).days if counts["last_sync"] else 0
     if age >= STALE_SYNC_DAYS and not daemon:

@@ -103,6 +103,11 @@ def test_19_in_20_secrets_go_and_1_in_50_harmless_sentences_changes_at_most():
     assert len(changed) <= 0.02 * len(HARMLESS), changed
 
 
+def test_what_was_redacted_is_not_taken_for_a_secret_again():
+    once = [redact_text(fill(template, seed)[0]) for seed, template in enumerate(SECRETS)]
+    assert list(map(redact_text, once)) == once
+
+
 def test_an_event_is_redacted_throughout_and_its_spans_follow():
     key = "ghp_" + RANDOM
     text = f"İ use {key}\n```\npassword=x1\n```\nI live in Leeds."

@@ -4,7 +4,7 @@ import re
 
 _BLANK = re.compile(
     r"""\$[{(] | \$(?:env:)?[A-Z_][A-Z\d_]*\W*$ | \$\d$ | \$[a-z_]+$ | %(?:[sqv]|\w+%|\(\w+\)s)\W*$
-      | <\w.* | \{.*\} | \{\{ | \#\{ | \[?REDACTED | ![a-z]+$ | .*(?:\.\.\.|…|\*\*\*)
+      | <\w.* | \{.*\} | \{\{ | \#\{ | REDACTED | .*\[REDAC | ![a-z]+$ | .*(?:\.\.\.|…|\*\*\*)
       | (?i: your[-_\ ] | (?:[\w-]*[-_])?x{4,} | change[-_]?(?:me|this|it)$ | .*\b(?:example|placeholder)\b )
       | \W*$""",
     re.VERBOSE,
@@ -22,7 +22,7 @@ _NAMES_ITSELF = re.compile(
 )
 _TERM = re.compile(
     r"""[A-Z]{2,6}-?\d{1,4}(?:-[A-Z\d]{1,4})*                                         # SHA-256, RS256, AES-256-GCM
-      | (?i:(?:argon|base|bcrypt|blake|curve|ed|keepass|md|oauth|pbkdf|secp|sha|utf|x|u?int|float|ipv)-?\d+[a-z_\d]{0,3})
+      | (?i:argon|base|bcrypt|blake|curve|ed|keepass|md|oauth|pbkdf|secp|sha|utf|x|u?int|float|ipv)-?\d+\w{0,3}
       | (?i:\dpassword) | v?\d+(?:[-.:/]\d+)+\w? | \d+-?[A-Za-z]{1,10}                # versions, dates, quantities
       | [\w-]+-[a-z]+ed""",
     re.VERBOSE,
