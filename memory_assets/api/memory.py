@@ -36,7 +36,7 @@ from memory_assets.search.context import Context, read_context
 from memory_assets.search.words import printable
 from memory_assets.store import Row, Store, registry
 from memory_assets.store.query import run_query
-from memory_assets.store.registry import Source, Workspace
+from memory_assets.store.registry import Source, Workspace, WorkspaceOffer
 from memory_assets.timeline import DEFAULT_BUDGET, Timeline, Window, build_timeline
 from memory_assets.timeline.beliefs import Belief, beliefs_on
 from memory_assets.upkeep.status import Status, status
@@ -143,12 +143,21 @@ class Memory:
 
     def workspaces(self) -> list[Workspace]:
         with self._store.read() as db:
-            return [Workspace(**row) for row in db.rows("select * from workspaces order by name")]
+            return registry.workspaces(db)
 
     def merge_workspaces(self, name: str, into: str) -> None:
         """Treat two workspaces as one from the next sync on, such as a clone with no remote and its origin."""
         with self._store.write() as db:
             registry.merge_workspaces(db, name, into)
+
+    def workspace_offers(self) -> list[WorkspaceOffer]:
+        """Workspaces that look like one project, but not surely enough to be joined unasked."""
+        with self._store.read() as db:
+            return registry.workspace_offers(db)
+
+    def keep_workspaces_apart(self, name: str, other: str) -> None:
+        with self._store.write() as db:
+            registry.keep_apart(db, name, other)
 
     def add_events(self, records: Sequence[object]) -> "Receipt":
         """Store events in the `jsonl` format. The next sync extracts them, and their claims are always queued."""

@@ -82,5 +82,9 @@ def status(context: typer.Context) -> None:
     for label, line in lines.items():
         if line:
             say((f"{label:<11}", "bold"), line)
+    for offer in state.workspace_offers:
+        say(("Workspaces ", "bold"), f"Is {offer.name} the same project as {offer.into}? {offer.reason}")
+    if state.workspace_offers:
+        say(" " * 11, "`memory review` merges them, or keeps them apart, with one key.")
     for warning in state.warnings:
         say(("Warning    ", "bold yellow"), warning)

@@ -9,6 +9,7 @@ from memory_assets.api import Memory
 from memory_assets.cli.cards import print_card, print_outcome, why_nothing_is_pending
 from memory_assets.cli.output import plural, say
 from memory_assets.cli.reading import CHARACTERS_SHOWN, print_context
+from memory_assets.cli.workspace_offers import review_offers
 from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
 from memory_assets.review.candidates import Candidate
@@ -18,6 +19,8 @@ KEYS = "[a]pprove  [d]ismiss  [p]rivate  [r]eject  [c]orrect  s[w]itch scope  c[
 
 
 def review_batch(memory: Memory) -> None:
+    if not review_offers(memory, _read_key):
+        return
     cards = memory.queue(limit=memory.settings.review.batch)
     if not cards:
         say(why_nothing_is_pending(memory))

@@ -168,9 +168,12 @@ def person(
 def workspaces(
     context: typer.Context,
     merge: Annotated[tuple[str, str] | None, typer.Option(metavar="NAME INTO", help="Treat two as one.")] = None,
+    apart: Annotated[tuple[str, str] | None, typer.Option(metavar="NAME OTHER", help="Never join these two.")] = None,
 ) -> None:
-    """List the workspaces, or merge two."""
+    """List the workspaces, merge two, or keep two apart."""
     memory = open_memory(context)
+    if apart:
+        memory.keep_workspaces_apart(*apart)
     if merge:
         memory.merge_workspaces(*merge)
         memory.publish()

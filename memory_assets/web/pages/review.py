@@ -32,6 +32,7 @@ def review(app: App, request: Request, asked: FromQuery[Reviewing]) -> Response:
         offset=asked.offset,
         filters=where.model_dump(exclude_none=True, exclude={"status"}),
         bands=bands,
+        offer=next(iter(app.memory.workspace_offers()), None),
     )
 
 
