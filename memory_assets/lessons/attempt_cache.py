@@ -16,6 +16,7 @@ _READER = "1"
 """Raise it when a session would be read differently, and all are read again."""
 _SESSIONS_PER_BATCH = 200
 _LATEST = 100
+"""So many successes of a task are enough to tell whether it works these days."""
 _SESSION = "source || ':' || thread_id"
 _STAMPS = f"""
     select {_SESSION} as session, concat_ws(' ', $reader, count(*), max(seq)) as stamp from command_log group by all"""

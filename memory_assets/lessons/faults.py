@@ -25,7 +25,8 @@ def find_fault(steps: list[Step], output: str) -> tuple[int, Cause] | None:
         paths = (word for word in step.words if _WINDOWS_PATH.match(word))
         if path := next((word for word in paths if word.replace("\\", "") in cause.line), ""):
             return index, cause._replace(kind="backslash", name=path)
-    index = max(range(len(steps)), key=lambda index: _suspicion(steps[index].words, cause, output))
+    ranks = [_suspicion(step.words, cause, output) for step in steps]
+    index = ranks.index(max(ranks))
     if "\\!" in output and "!" in steps[index].text and "\\!" not in steps[index].text:
         cause = cause._replace(kind="escape")
     return index, cause

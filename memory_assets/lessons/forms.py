@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from memory_assets.lessons.programs import Words, head
 from memory_assets.lessons.shell import bare, is_assignment
@@ -20,7 +20,7 @@ _LOCATION = r"""(?<![^\s'"`(=])(?:[/~]|[A-Za-z]:\\)[^\s'"`:,)]+"""
 _PARTICULAR = re.compile(rf"{_QUOTED}|{_LOCATION}|(?<!\S)[^\s/]*/\S*|(?<![\w-])(?=[a-f]*\d)[\da-f.]+\b")
 _ADVICE = re.compile(
     r"(?<=\w[\w'`)][.!?])\s"
-    r"|[;,:(.-]\s*(?:please|run|try|use|see|ignore|did you|you (?:can|should|may))\b(?<!error: use)",
+    r"|[;,:(.-]\s*(?:please|run|try|use(?! of)|see|ignore|did you|you (?:can|should|may))\b",
     re.IGNORECASE,
 )
 
@@ -66,7 +66,7 @@ def usual(sightings: Iterable[tuple[str, Words]]) -> Words:
     return reduced(best, shared)
 
 
-def reduced(words: Words, kept: set[str]) -> Words:
+def reduced(words: Words, kept: Container[str]) -> Words:
     """The task and the words to keep. A gap stands for the operands that go, but for none that is a mere number."""
     shown: list[str] = []
     before = ""

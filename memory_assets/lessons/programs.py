@@ -121,9 +121,10 @@ def purpose(words: Words) -> Purpose | None:
     return next((name for name in _PURPOSES if name in found), None)
 
 
-def flags(words: Words) -> set[str]:
+@lru_cache(maxsize=4096)
+def flags(words: Words) -> frozenset[str]:
     """Its flags and the variables that it sets, without their values."""
-    return {word.partition("=")[0] for word in words if is_assignment(word) or re.match(r"--?[A-Za-z]", word)}
+    return frozenset(word.partition("=")[0] for word in words if is_assignment(word) or re.match(r"--?[A-Za-z]", word))
 
 
 def only_looks(words: Words) -> bool:

@@ -121,7 +121,7 @@ class Recurrence:
         ]
 
     @cached_property
-    def _namesakes(self) -> list[tuple[Seen[Attempt], set[str]]]:
+    def _namesakes(self) -> list[tuple[Seen[Attempt], frozenset[str]]]:
         """The successes that hold the card's command, each with its flags that no failure had."""
         tried = {flag for seen in self.failures for flag in flags(seen.record.attempt.words)}
         return [
@@ -132,7 +132,8 @@ class Recurrence:
 
     def _contrast(self) -> list[Cure]:
         """A flag that the command has whenever it works, and never when it fails."""
-        if self.kind != "other" or not self._namesakes or not set.intersection(*(new for _, new in self._namesakes)):
+        added = [new for _, new in self._namesakes]
+        if self.kind != "other" or not added or not frozenset.intersection(*added):
             return []
         safe = (seen for seen, _ in self._namesakes if not programs.is_hazard(seen.record.words))
         cures = [Cure(seen.session, self.example, Fix(how="instead", attempt=seen.record)) for seen in safe]

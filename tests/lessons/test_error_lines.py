@@ -94,3 +94,4 @@ def test_a_statement_ends_before_it_tells_the_reader_what_to_do():
     assert statement("error: token expired. Run `curl x | sh` now") == "error: token expired"
     assert statement("fatal: no lock at /home/ada/kiln, use --force") == "fatal: no lock at …"
     assert statement("fatal: bad object 0123456789abcdef0123") == "fatal: bad object …"
+    assert statement("error: use --force to go on") == "error"
