@@ -21,7 +21,7 @@ from memory_assets.models import Event, digest, normalise
 from memory_assets.sources.claude_code import KIND
 
 FOLDER = Path(__file__).parent.parent / "data" / "training" / "habits"
-CHANCES = {"habit": 1.0, "step": 0.25, "none": 0.0}
+CHANCES = {"habit": 1.0, "step": 0.25, "task": 0.0, "filler": 0.0, "remark": 0.0}
 _INVENTED = 3.0
 """The weight of an invented row: they cover more ways of working than a few real people have."""
 _RAREST = 5.5
@@ -39,7 +39,7 @@ def invented_rows() -> list[Row]:
 
 
 def real_rows(transcripts: Path) -> list[Row]:
-    """Every distinct request of the labelled authors. One without a label is `none`."""
+    """Every distinct request of the labelled authors. One without a label is no habit."""
     labelled = [line.split("\t") for line in (FOLDER / "real.tsv").read_text("utf-8").splitlines()]
     chances = {key: CHANCES[label] for _, key, label in labelled}
     rows = {}

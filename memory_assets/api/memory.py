@@ -26,6 +26,7 @@ from memory_assets.review import audit, candidates, confirmations, decisions, ov
 from memory_assets.review.audit import Activity, Actor, Batch
 from memory_assets.review.candidates import ApprovedMemory, Candidate, QueueFilter, list_memories
 from memory_assets.review.decisions import Action, Outcome
+from memory_assets.review.insights import Insight, list_insights
 from memory_assets.review.overview import BulkAction, BulkPreview, MemoryPage, QueuePage
 from memory_assets.review.provenance import Provenance, trace
 from memory_assets.review.scopes import known_scopes, resolve_scope
@@ -365,6 +366,11 @@ class Memory:
     def why(self, id: str) -> Provenance:
         with self._store.read() as db:
             return trace(db, id)
+
+    def insights(self, scope: str | None = None) -> list[Insight]:
+        """What the owner repeats and what agents keep getting wrong, with the sessions before and since approval."""
+        with self._store.read() as db:
+            return list_insights(db, self.zone, resolve_scope(db, scope) if scope else None)
 
     def beliefs(self, as_of: date, scope: str | None = None) -> list[Belief]:
         """The memories that held at the end of a day, of one scope or of all. For the owner only."""

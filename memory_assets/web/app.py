@@ -12,9 +12,9 @@ from fastapi.staticfiles import StaticFiles
 from memory_assets.api import Memory
 from memory_assets.web.context import Served
 from memory_assets.web.guard import Guard
+from memory_assets.web.pages import insights, records, review
 from memory_assets.web.pages import reading as reading_pages
 from memory_assets.web.pages import recall as recall_pages
-from memory_assets.web.pages import records, review
 from memory_assets.web.refusals import Refusal, answer_failures
 from memory_assets.web.rest import memories, queue, reading, recall, workspaces
 from memory_assets.web.token import load_token
@@ -36,7 +36,7 @@ def create_app(
     for router in (queue.router, memories.router, recall.router, reading.router, workspaces.router):
         rest.include_router(router)
     app.include_router(rest)
-    for router in (review.router, records.router, recall_pages.router, reading_pages.router):
+    for router in (review.router, records.router, insights.router, recall_pages.router, reading_pages.router):
         app.include_router(router, include_in_schema=False)
 
     @app.get("/service-worker.js", include_in_schema=False)

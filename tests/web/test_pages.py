@@ -23,6 +23,7 @@ def test_an_empty_home_says_what_to_do_next(client):
         "/sources": "memory add",
         "/search?q=tea": "memory sync",
         "/timeline": "memory sync",
+        "/insights": "memory sync",
         "/checkpoints?q=tea": "memory sync",
         "/runs/0123": "whole queue",
     }

@@ -24,7 +24,7 @@ _WORDS_SHARE = 0.5
 """The embedding model knows no jargon, so shared rare words add to the cosine."""
 _ONE_OFF = 0.4
 """The weight of a word that too few sessions use for it to be a part of any habit."""
-_LEADS = -1.8
+_LEADS = -2.2
 """The log odds that a request needs to speak for others."""
 
 

@@ -19,8 +19,10 @@ from memory_assets.stemming import english_stem
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 BUCKETS = 1 << 15
-WORTH_EMBEDDING = -2.6
-"""Log odds by words alone. About half of all requests reach it, and nine in ten of the habits."""
+_WORTH_EMBEDDING = -2.6
+"""Log odds by words alone, which about half of all requests reach."""
+_SHORT = 8
+"""Words. A short request is cheap to embed, and has too few for a topic that is new to the model to show."""
 
 
 class Judge(NamedTuple):
@@ -48,6 +50,10 @@ def trained_judge() -> Judge:
 @cache
 def judge_digest() -> str:
     return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]
+
+
+def is_worth_embedding(text: str, by_words: float) -> bool:
+    return by_words >= _WORTH_EMBEDDING or len(text.split()) <= _SHORT
 
 
 def stems(text: str) -> list[str]:

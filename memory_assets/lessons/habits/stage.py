@@ -9,7 +9,7 @@ from memory_assets.errors import UnavailableError
 from memory_assets.extraction.models import Message
 from memory_assets.lessons.habits.clauses import requests_in
 from memory_assets.lessons.habits.clusters import FEWEST_SESSIONS, Cluster, Request, Use, clusters
-from memory_assets.lessons.habits.judge import WORTH_EMBEDDING, judge_digest, trained_judge
+from memory_assets.lessons.habits.judge import is_worth_embedding, judge_digest, trained_judge
 from memory_assets.lessons.records import Lesson, Sighting, replace_lessons
 from memory_assets.models import USER_SCOPE, Span, normalise
 from memory_assets.reports import Report, progress
@@ -89,7 +89,7 @@ def _reading(event: Row) -> Row:
         "day": event["day"],
         "version": habit_version(),
         "is_long": sum(span.end - span.start for span in message.prose) > _LONG,
-        "clauses": [clause for clause in judged if clause["by_words"] >= WORTH_EMBEDDING],
+        "clauses": [clause for clause in judged if is_worth_embedding(clause["text"], clause["by_words"])],
     }
 
 
@@ -126,7 +126,7 @@ def _lesson(cluster: Cluster) -> Lesson:
     workspace, *others = {use.workspace for use in uses.values()}
     return Lesson(
         key=f"{first.event_id} {first.quote}",
-        text=worded(cluster.members[0].text),
+        text=worded(_without_numbers(cluster)),
         scope=f"workspace:{workspace}" if workspace and not others else USER_SCOPE,
         confidence=_confidence(cluster),
         reasoning="You have asked for this, in these or other words, in several sessions.",
@@ -134,8 +134,19 @@ def _lesson(cluster: Cluster) -> Lesson:
     )
 
 
+def _without_numbers(cluster: Cluster) -> str:
+    """The best wording, but for a ticket's key or any other number that only one session has."""
+
+    def shown(word: re.Match[str]) -> str:
+        uses = [use for member in cluster.members if word[0] in member.text for use in member.uses]
+        return word[0] if len(_sessions(uses)) > 1 else "…"
+
+    return re.sub(r"(?<![\w./-])(?:[A-Z]+-)?\d+(?![\w.%-])", shown, cluster.members[0].text)
+
+
 def _confidence(cluster: Cluster) -> float:
-    odds = -1.9 + 0.55 * cluster.best + 0.6 * cluster.typical + 0.5 * math.log(cluster.sessions) + 1.6 * cluster.shared
+    """The weights are rounded from a regression on the clusters of authors whom the judge had not seen."""
+    odds = -2 + 0.8 * cluster.best + 0.35 * cluster.typical + 2.3 * cluster.shared + 0.25 * math.log(cluster.sessions)
     return round(min(1 / (1 + math.exp(-odds)), 0.95), 2)
 
 
