@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import commands, ingesting, scaling, vectors
+from benchmarks import commands, ingesting, lessons, scaling, vectors
 from benchmarks.measuring import print_results
 
 MEASURES = {
@@ -16,6 +16,7 @@ MEASURES = {
     for measure in (
         *(commands.commands, commands.long_queue),
         *(ingesting.transcripts, ingesting.keywords, ingesting.idle, ingesting.streaming),
+        lessons.lessons,
         *(vectors.embedding, vectors.search, scaling.bookkeeping, scaling.ten_times),
     )
 }
