@@ -47,7 +47,8 @@ class ExtractionSettings(_Section):
     base_url: str | None = None
     api_key_env: str | None = None
     strategy: Literal["prompt", "structured_output", "function_calling"] = "structured_output"
-    min_confidence: Share = 0.5
+    min_confidence: Share | None = None
+    """None leaves it to the engine."""
     max_tokens: int = Field(4096, gt=0)
     temperature: float | None = Field(None, ge=0, le=2)
     daily_token_cap: int = Field(1_000_000, ge=0)

@@ -1,62 +1,50 @@
-"""How often claims are right at each confidence: `python -m training.calibration LABELLED.jsonl...`.
+"""Fits what a prompt's surroundings add to a score, and the curve from score to confidence.
 
-A row is `{"source": CHANNEL, "text": ..., "memories": [{"quote": ..., "maybe": false}]}`.
+Both need scores as they will be for a stranger, so each prompt comes with weights that never saw its author.
 """
 
-import json
-import math
-import sys
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from memory_assets.extraction.local import LocalEngine
-from memory_assets.extraction.models import Conversation, Message
-from memory_assets.sources.reading.spans import prose_spans
+import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 1.0))
+from memory_assets.embedding import Vectors
+from memory_assets.extraction.local.classifier import Model
+from memory_assets.extraction.local.confidence import strength
+from memory_assets.extraction.local.selection import THRESHOLDS, Statement, statements
+from memory_assets.extraction.local.surroundings import SIGNS, Setting, settings, signs
+from memory_assets.extraction.local.wording import tidy
+from training.prompts import Prompt
 
+SLACK = 1.5
+"""Statements this far below the threshold take part, since their surroundings may lift them over it."""
 
-def outcomes(paths: Iterable[Path]) -> list[tuple[float, bool]]:
-    """The confidence of each claim, and whether it is right. Claims on borderline labels are left out."""
-    lines = [line for path in paths for line in path.read_text("utf-8").split("\n") if line]
-    return [outcome for line in lines for outcome in _judge(json.loads(line))]
-
-
-def lower_bound(right: int, total: int, z: float = 1.96) -> float:
-    """The lower end of Wilson's 95 % interval for a share."""
-    if not total:
-        return 0.0
-    return (right + z * z / 2 - z * math.sqrt(right * (total - right) / total + z * z / 4)) / (total + z * z)
+Fold = tuple[dict[str, Vectors], list[Prompt]]
 
 
-def _judge(row: dict[str, Any]) -> Iterator[tuple[float, bool]]:
-    text, channel = row["text"], row["source"]
-    message = Message(id="row", role="owner", text=text, spans=prose_spans(text, guess_pastes=channel != "note"))
-    claims = LocalEngine().find(Conversation(id="row", messages=(message,), channel=channel))
-    labels = sorted(row["memories"], key=lambda label: label["maybe"])
-    for claim in sorted(claims, key=lambda claim: -claim.confidence):
-        label = next((label for label in labels if _overlaps(text, claim.quote, label["quote"])), None)
-        if label is None:
-            yield claim.confidence, False
-        elif not label["maybe"]:
-            labels.remove(label)
-            yield claim.confidence, True
+def calibrate(folds: Sequence[Fold]) -> dict[str, Vectors]:
+    weights = {"signs": np.zeros(len(SIGNS), np.float32)}
+    models = [(Model(sentence_weights | weights), prompts) for sentence_weights, prompts in folds]
+
+    cases = list(_cases(models, THRESHOLDS["agent"] - SLACK))
+    features = [[statement.margin, *signs(statement.sentence, setting)] for statement, setting, _ in cases]
+    slope, *added = LogisticRegression().fit(features, [worth for *_, worth in cases]).coef_[0]
+    weights["signs"][:] = np.array(added) / slope
+    print("signs:", *(f"{name} {weight:+.2f}" for name, weight in zip(SIGNS, weights["signs"], strict=True)))
+
+    cases = list(_cases(models, THRESHOLDS["agent"]))
+    strengths = [[strength(statement, tidy(statement.sentence.text), "agent")] for statement, *_ in cases]
+    curve = LogisticRegression().fit(strengths, [worth for *_, worth in cases])
+    return weights | {"slope": curve.coef_[0, 0], "intercept": curve.intercept_[0]}
 
 
-def _overlaps(text: str, quote: str, label: str) -> bool:
-    """By half of the shorter one, and without much else in the quote."""
-    first, second = text.find(quote), text.find(label)
-    shared = min(first + len(quote), second + len(label)) - max(first, second)
-    return 2 * shared >= min(len(quote), len(label)) and len(quote) <= 3 * len(label) + 60
-
-
-def main() -> None:
-    judged = outcomes(map(Path, sys.argv[1:]))
-    for low, high in BANDS:
-        band = [right for confidence, right in judged if low <= confidence < high]
-        print(f"{low} to {high}: {sum(band)} of {len(band)} right, at least {lower_bound(sum(band), len(band)):.2f}")
-
-
-if __name__ == "__main__":
-    main()
+def _cases(models: list[tuple[Model, list[Prompt]]], threshold: float) -> Iterator[tuple[Statement, Setting, bool]]:
+    """Each statement, and whether it is worth keeping."""
+    for model, prompts in models:
+        for prompt in prompts:
+            (setting,) = settings(prompt.conversation)
+            for statement in statements(setting, model, threshold):
+                start, end = statement.sentence.start, statement.sentence.end
+                if start < prompt.read:
+                    worth = any(label.is_worth_keeping and label.matches(start, end) for label in prompt.labels)
+                    yield statement, setting, worth

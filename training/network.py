@@ -24,17 +24,18 @@ _PROJECTIONS = (
 
 
 class Adapted(nn.Module):
-    """A frozen linear layer plus a low-rank change."""
+    """A frozen linear layer plus a low-rank change. It computes in bfloat16, which recent processors do faster."""
 
     def __init__(self, name: str, flat: Tensor, bias: Tensor) -> None:
         super().__init__()
-        self.name, self.weight, self.bias = name, flat.view(-1, len(bias)), bias
+        self.name, self.weight, self.bias = name, flat.view(-1, len(bias)).bfloat16(), bias.bfloat16()
         inputs, outputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(inputs, RANK) / inputs**0.5)
         self.up = nn.Parameter(torch.zeros(RANK, outputs))
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.addmm(self.bias, x, self.weight).addmm_(x @ self.down, self.up)
+        x = x.bfloat16()
+        return torch.addmm(self.bias, x, self.weight).addmm_(x @ self.down.bfloat16(), self.up.bfloat16())
 
 
 class Network(nn.Module):
@@ -52,19 +53,25 @@ class Network(nn.Module):
 
     def forward(self, batch: Sequence[list[int]]) -> Tensor:
         ids = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in batch], batch_first=True)
+        x, real = self.states(ids), (ids > 0)[..., None]
+        mean, peak = (x * real).sum(1) / real.sum(1), x.masked_fill(~real, -1e4).amax(1)
+        return self.head(self._drop(torch.cat([mean, peak], 1)))
+
+    def states(self, ids: Tensor, kinds: Tensor | float = 0.0) -> Tensor:
+        """The last layer's vector for each token. `kinds` is added to the embeddings."""
         real = ids > 0
         x = self._table("word")[ids] + self._table("position")[: ids.shape[1]] + self._table("token_type")[0]
-        x = self._norm(self._drop(x), "embeddings").flatten(0, 1)
+        x = self._norm(self._drop(x + kinds), "embeddings").flatten(0, 1)
         for layer in range(LAYERS):
             *attention, mix, widen, narrow = self.projections[6 * layer : 6 * layer + 6]
             query, key, value = (part(x).view(*ids.shape, HEADS, -1).transpose(1, 2) for part in attention)
-            seen = F.scaled_dot_product_attention(query, key, value, real[:, None, None])
+            # PyTorch's fused attention is several times slower on rows this short.
+            scores = query.float() @ key.float().mT / (WIDTH // HEADS) ** 0.5
+            seen = scores.masked_fill(~real[:, None, None], -1e4).softmax(-1) @ value.float()
             x = x + self._drop(mix(seen.transpose(1, 2).reshape(-1, WIDTH)))
             x = self._norm(x, f"encoder.layer.{layer}.attention.output")
             x = self._norm(x + narrow(F.gelu(widen(x))), f"encoder.layer.{layer}.output")
-        x, real = x.view(*ids.shape, WIDTH), real[..., None]
-        mean, peak = (x * real).sum(1) / real.sum(1), x.masked_fill(~real, -1e4).amax(1)
-        return self.head(self._drop(torch.cat([mean, peak], 1)))
+        return x.view(*ids.shape, WIDTH)
 
     def arrays(self) -> dict[str, Vectors]:
         tensors = {"head": self.head.weight.T, "head_bias": self.head.bias}

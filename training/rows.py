@@ -1,4 +1,4 @@
-"""The training rows, and the noise that makes them look like real typing."""
+"""The written training rows, and the noise that makes them look like real typing."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,7 @@ from memory_assets.extraction.local.markup import render
 FOLDER = Path(__file__).parent.parent / "data" / "training"
 CHANNELS = ("agent", "note", "message")
 
+_MARKS = ([], ["leans"])
 _OPENERS = (
     "ok",
     "ok so",
@@ -33,6 +34,10 @@ class Row(NamedTuple):
     label: int
     channel: str
     text: str
+    chance: float = 1.0
+    """How sure it is that the text is a memory."""
+    leans: bool | None = None
+    """Whether it cannot be understood alone. None is unknown."""
 
 
 def read_rows(folder: Path = FOLDER) -> list[Row]:
@@ -41,9 +46,10 @@ def read_rows(folder: Path = FOLDER) -> list[Row]:
     for path in sorted(folder.glob("*.tsv")):
         for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
             fields = line.split("\t")
-            if len(fields) != 3 or fields[0] not in LABELS or fields[1] not in CHANNELS:
-                raise ValueError(f"{path.name}:{number} is not label<TAB>channel<TAB>text.")
-            row = Row(LABELS.index(fields[0]), fields[1], render(fields[2]))
+            if len(fields) < 3 or fields[0] not in LABELS or fields[1] not in CHANNELS or fields[3:] not in _MARKS:
+                raise ValueError(f"{path.name}:{number} is not label<TAB>channel<TAB>text, with or without <TAB>leans.")
+            label, marked = LABELS.index(fields[0]), len(fields) == 4
+            row = Row(label, fields[1], render(fields[2]), float(label > 0), marked if label or marked else None)
             rows.setdefault((row.channel, row.text.lower()), row)
     return list(rows.values())
 
@@ -51,15 +57,16 @@ def read_rows(folder: Path = FOLDER) -> list[Row]:
 def roughen(rows: list[Row], random: Random) -> list[Row]:
     """One noisy copy of each row, so that length, punctuation and spelling say nothing about the label."""
     chatter = {name: [row.text for row in rows if row.channel == name and not row.label] for name in CHANNELS}
-    return [row._replace(text=_roughen(row.text, chatter[row.channel], random)) for row in rows]
+    return [_roughen(row, chatter[row.channel], random) for row in rows]
 
 
-def _roughen(text: str, chatter: list[str], random: Random) -> str:
+def _roughen(row: Row, chatter: list[str], random: Random) -> Row:
+    text, leans = row.text, row.leans
     if random.random() < 0.2 and len(text) < 100:
         # Real memories are often one clause beside a task.
         other = min(random.choices(chatter, k=2), key=len)
         first, second = random.sample([text, other], 2)
-        text = first.rstrip(".!?") + random.choice(_JOINS) + second
+        text, leans = first.rstrip(".!?") + random.choice(_JOINS) + second, None
     if random.random() < 0.12:
         text = f"{random.choice(_OPENERS)} {text}"
     if not text.endswith("?") and random.random() < 0.6:
@@ -70,4 +77,4 @@ def _roughen(text: str, chatter: list[str], random: Random) -> str:
         word = random.choice(words)
         at = random.randrange(word.start() + 1, word.end() - 1)
         text = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
-    return text
+    return row._replace(text=text, leans=leans)

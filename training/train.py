@@ -1,76 +1,73 @@
-"""Trains the local extractor on data/training: `uv run --with torch python -m training.train`."""
+"""Trains the local extractor: `uv run --with torch python -m training.train TRANSCRIPTS [--authors NAME...]`."""
 
 import argparse
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import MultiLabelBinarizer
-from torch.nn import functional as F
 
 from memory_assets.embedding import Vectors
-from memory_assets.extraction.local.classifier import BUCKETS, LABELS, WEIGHTS, word_features
-from memory_assets.extraction.local.encoder import token_ids
+from memory_assets.extraction.local.classifier import LABELS, WEIGHTS
+from training.calibration import Fold, calibrate
+from training.fitting import fit_encoder, fit_words
 from training.network import Network
-from training.rows import Row, read_rows, roughen
+from training.prompts import Prompt, prompt_rows, read_prompts
+from training.rows import Row, read_rows
 
 SEED = 0
-EPOCHS = 4
-BATCH = 32
-LEARNING_RATE = 1.5e-3
+WRITTEN_EPOCHS, WRITTEN_RATE = 3, 1.5e-3
+REAL_EPOCHS, REAL_RATE = 2, 7e-4
+CHATTER_PER_EPOCH = 2500
+"""Most real rows are easy, so an epoch takes a sample. Calibration restores the base rate."""
 
 
-def train_words(rows: list[Row], random: Random) -> dict[str, Vectors]:
-    """The cheap filter: logistic regression over hashed words."""
-    rows = rows + roughen(rows, random)
-    features = MultiLabelBinarizer(classes=range(BUCKETS), sparse_output=True).fit_transform(
-        word_features(row.text, row.channel) for row in rows
-    )
-    model = LogisticRegression(C=0.2, max_iter=500).fit(features, [row.label > 0 for row in rows])
-    return {"words": model.coef_[0], "words_bias": model.intercept_[0]}
+def learn_written(written: list[Row]) -> Network:
+    torch.manual_seed(SEED)
+    network = Network(len(LABELS) + 1)
+    fit_encoder(network, [written] * WRITTEN_EPOCHS, WRITTEN_RATE, Random(SEED))
+    return network
 
 
-def train_encoder(rows: list[Row], epochs: int, random: Random) -> dict[str, Vectors]:
-    network = Network(len(LABELS))
-    batches = [batch for _ in range(epochs) for batch in _batches(roughen(rows, random), random)]
-    optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1 - step / len(batches)))
-    losses = []
-    for step, batch in enumerate(batches, 1):
-        ids, labels = zip(*batch, strict=True)
-        loss = F.cross_entropy(network(ids), torch.tensor(labels), label_smoothing=0.02)
-        optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        losses.append(loss.item())
-        if step % 100 == 0:
-            print(f"step {step} of {len(batches)}: loss {np.mean(losses[-100:]):.3f}", flush=True)
-    return network.arrays()
+def learn_real(start: Network, written: list[Row], prompts: list[Prompt]) -> dict[str, Vectors]:
+    """Goes on from the written rows to real ones, with a third of the written so that notes are not forgotten."""
+    torch.manual_seed(SEED)
+    network, random, real = deepcopy(start), Random(SEED), prompt_rows(prompts)
+    memories, chatter = [row for row in real if row.label], [row for row in real if not row.label]
+    epochs = [
+        random.sample(written, len(written) // 3)
+        + 2 * memories
+        + random.sample(chatter, min(len(chatter), CHATTER_PER_EPOCH))
+        for _ in range(REAL_EPOCHS)
+    ]
+    fit_encoder(network, epochs, REAL_RATE, random)
+    return network.arrays() | fit_words(written + real + memories, random)
 
 
-def _batches(rows: list[Row], random: Random) -> list[list[tuple[list[int], int]]]:
-    """Shuffled batches of similar lengths, which waste little on padding."""
-    examples = [(token_ids(row.text, row.channel), row.label) for row in rows]
-    examples.sort(key=lambda example: len(example[0]) + random.random())
-    batches = [examples[start : start + BATCH] for start in range(0, len(examples), BATCH)]
-    random.shuffle(batches)
-    return batches
+def learn_folds(start: Network, written: list[Row], prompts: list[Prompt]) -> list[Fold]:
+    """Each half of the authors, with weights that were learned from the other half."""
+    half = sorted({prompt.author for prompt in prompts})[::2]
+    first, second = [p for p in prompts if p.author in half], [p for p in prompts if p.author not in half]
+    return [(learn_real(start, written, seen), unseen) for seen, unseen in ((first, second), (second, first))]
+
+
+def save(arrays: dict[str, Vectors], path: Path) -> None:
+    np.savez_compressed(path, **{name: array.astype(np.float16) for name, array in arrays.items()})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=EPOCHS)
+    parser.add_argument("transcripts", type=Path, help="holds one folder of Claude Code transcripts for each author")
+    parser.add_argument("--authors", nargs="+", help="two or more; all by default")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
-    torch.manual_seed(SEED)
-    rows = read_rows()
-    print(f"{len(rows)} rows")
-    arrays = train_words(rows, Random(SEED)) | train_encoder(rows, arguments.epochs, Random(SEED))
-    np.savez_compressed(arguments.output, **{name: array.astype(np.float16) for name, array in arrays.items()})
+    written, prompts = read_rows(), read_prompts(arguments.transcripts, arguments.authors)
+    if len({prompt.author for prompt in prompts}) < 2:
+        parser.error("Calibration needs the prompts of two authors or more.")
+    print(f"{len(written)} written rows, {len(prompts)} real prompts")
+    start = learn_written(written)
+    save(learn_real(start, written, prompts) | calibrate(learn_folds(start, written, prompts)), arguments.output)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ class Message(Frozen):
     ts: datetime | None = None
     context: bool = False
     """Shown for understanding only: no claim may quote it."""
+    interrupted: bool = False
+    """The owner cut this turn of an assistant's short."""
 
     @property
     def prose(self) -> list[Span]:

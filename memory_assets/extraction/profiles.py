@@ -27,6 +27,7 @@ class Profile(Frozen):
     types: tuple[str, ...] | None = Field(None, min_length=1)
     """None means every type that reads threads."""
     min_confidence: Share = 0.5
+    """The default is for an LLM. Unless it is set, the local extractor keeps all that passes its own threshold."""
     relationships: bool = True
     timeout_seconds: float = Field(120, gt=0)
     max_retries: int = Field(3, ge=0)
@@ -36,12 +37,17 @@ class Profile(Frozen):
 
     @classmethod
     def from_settings(cls, settings: ExtractionSettings) -> "Profile":
-        return cls(**settings.model_dump(include=set(cls.model_fields)))
+        return cls(**settings.model_dump(include=set(cls.model_fields), exclude_none=True))
+
+    def floor(self, *, local: bool) -> float:
+        """The least confidence that is kept. The local extractor's is a measured chance, and so runs lower."""
+        return 0.0 if local and "min_confidence" not in self.model_fields_set else self.min_confidence
 
     def changed(self, **changes: Any) -> "Profile":
         """A checked copy. A change to None is no change."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
         try:
-            return Profile(**dict(self) | {key: value for key, value in changes.items() if value is not None})
+            return Profile(**given | {key: value for key, value in changes.items() if value is not None})
         except pydantic.ValidationError as error:
             faults = {str(fault["loc"][0]): fault["msg"] for fault in reversed(error.errors())}
             listed = "; ".join(f"{field}: {message}" for field, message in faults.items())

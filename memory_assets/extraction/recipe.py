@@ -39,7 +39,7 @@ class Recipe:
     def result(self, conversation_id: str, outcomes: Sequence[Outcome]) -> ExtractionResult:
         passes = [outcome for outcome in outcomes if isinstance(outcome, Findings)]
         claims = self._claims(passes)
-        proposed = (k for found in passes for k in found.links if k.confidence >= self.profile.min_confidence)
+        proposed = (k for found in passes for k in found.links if k.confidence >= self._floor)
         links = connect(claims, proposed) if self.profile.relationships else []
         errors = tuple(error for outcome in outcomes for error in errors_of(outcome))
         status: Status = "success" if not errors else "partial" if passes else "failed"
@@ -52,9 +52,13 @@ class Recipe:
             sum((outcome.usage for outcome in outcomes), Usage()),
         )
 
+    @property
+    def _floor(self) -> float:
+        return self.profile.floor(local=self.profile.provider == "local")
+
     def _claims(self, outcomes: Sequence[Outcome]) -> list[Claim]:
         claims = (claim for found in outcomes if isinstance(found, Findings) for claim in found.claims)
-        return [claim for claim in claims if claim.confidence >= self.profile.min_confidence]
+        return [claim for claim in claims if claim.confidence >= self._floor]
 
 
 def errors_of(outcome: Outcome) -> list[ExtractionError]:

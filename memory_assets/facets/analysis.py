@@ -86,7 +86,8 @@ class Planner:
                 f"The types are {', '.join(sorted(self.prompts.types))}.",
             )
         self.remote = is_remote(self.settings)
-        self.engine = open_engine(Profile.from_settings(self.settings), self.prompts.frame)
+        self.profile = Profile.from_settings(self.settings)
+        self.engine = open_engine(self.profile, self.prompts.frame)
 
     @cached_property
     def _fallback(self) -> Engine:
@@ -126,9 +127,13 @@ class Planner:
 
 def _content(passage: Passage, engine: Engine) -> str:
     """Words said again are read against their own day. Those that a note keeps through an edit were not said again."""
-    if passage.conversation.channel != "note" and engine.reads_date(passage.conversation):
-        return digest(passage.digest, str(passage.day))
-    return passage.digest
+    content, conversation = passage.digest, passage.conversation
+    # Only the local engine reads interruptions, so no paid result depends on them.
+    if isinstance(engine, Classifier) and (cut := [m.id for m in conversation.messages if m.interrupted]):
+        content = digest(content, *cut)
+    if conversation.channel != "note" and engine.reads_date(conversation):
+        return digest(content, str(passage.day))
+    return content
 
 
 class Caller:

@@ -22,7 +22,8 @@ DAILY_WINDOW_CHARACTERS = 16_000
 
 _EVENTS = """
     select e.id, e.role, e.author_name, e.channel, e.title, e.spans, left(e.text, $limit) as text,
-           coalesce(s.allow_remote, false) as allow_remote
+           coalesce(s.allow_remote, false) as allow_remote,
+           coalesce((e.turn ->> 'interrupted') = 'true', false) as interrupted
     from events as e left join sources as s on s.id = e.source_id
     where e.id in (select unnest($ids::json::text[]))
       and e.channel <> 'skill' and not coalesce(s.search_only, false) and s.removed_at is null
@@ -164,4 +165,5 @@ def _message(position: int, event: Row, part: Part, day: date, *, context: bool 
         author=event["author_name"] if event["role"] == "other" else None,
         ts=None if context else datetime.combine(day, time()),
         context=context,
+        interrupted=event["interrupted"],
     )

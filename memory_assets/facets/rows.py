@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
 from memory_assets.extraction.links import connect
+from memory_assets.extraction.profiles import Profile
 from memory_assets.facets.analysis import Job
 from memory_assets.facets.runs import Run
 from memory_assets.models import digest
@@ -14,19 +15,19 @@ from memory_assets.store.session import Row, Session, json_list
 class FacetRows:
     """Gathers the rows of some days, then puts them in place of the old ones."""
 
-    def __init__(self, days: Sequence[date], types: Collection[str], min_confidence: float) -> None:
+    def __init__(self, days: Sequence[date], types: Collection[str], profile: Profile) -> None:
         self._days = list(days)
         self._types = types
-        self._min_confidence = min_confidence
+        self._profile = profile
         self._facets: dict[str, Row] = {}
         self._relationships: dict[str, Row] = {}
         self._unfinished: dict[tuple[str, str], list[range]] = {}
 
     def add(self, job: Job, results: Mapping[str, Row]) -> bool:
         """Take a passage's runs, and say whether it has all that were asked for."""
-        passage = job.passage
+        passage, floor = job.passage, self._profile.floor(local=not job.is_paid)
         runs = [Run.load(key, results[key]) for key in job.run_ids.values() if results.get(key)]
-        found = [(run, c) for run in runs for c in run.claims if c.confidence >= self._min_confidence]
+        found = [(run, c) for run in runs for c in run.claims if c.confidence >= floor]
         by_key: dict[str, list[Row]] = {}
         for run, claim in found:
             event_id, start = passage.locate(claim)
@@ -40,7 +41,7 @@ class FacetRows:
             by_key.setdefault(claim.key, []).append(facet)
             if claim.type in self._types:
                 self._facets[facet["id"]] = facet
-        proposed = (link for run in runs for link in run.links if link.confidence >= self._min_confidence)
+        proposed = (link for run in runs for link in run.links if link.confidence >= floor)
         for link in connect([claim for _, claim in found], proposed):
             for source in by_key[link.source]:
                 target = max(by_key[link.target], key=lambda facet: facet["event_id"] == source["event_id"])

@@ -57,7 +57,7 @@ def extract_facets(
         batches = list(_batches(store, days))
         done, total = 0, sum(size for _, size in batches)
         for batch, size in batches:
-            rows = FacetRows(batch, planner.types, planner.settings.min_confidence)
+            rows = FacetRows(batch, planner.types, planner.profile)
             steps = iter(range(done + 1, done + size))
             for page in planner.pages(batch):
                 for _ in caller.complete(page):

@@ -1,9 +1,10 @@
-"""How likely a sentence is to be a memory, and of which type, from its words and its meaning."""
+"""How likely a sentence is to be a memory, of which type, and whether it stands alone."""
 
 import re
 import threading
 import zlib
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -24,13 +25,13 @@ LABELS = (
     "decision",
     "fact",
 )
+"""The head has one output for each, and a last one for whether the text leans on what was said before."""
 BUCKETS = 1 << 16
 
-_FILTER = 3.0
+_FILTER = 2.5
 """How far below the bar words alone may put a text that is still worth encoding."""
 _WORDS_SHARE = 0.5
 """The two models err differently, so a blend beats either."""
-_LOADING = threading.Lock()
 
 
 class Verdict(NamedTuple):
@@ -41,14 +42,54 @@ class Verdict(NamedTuple):
     """The share of that chance which falls on `type`. Odd sentences spread theirs over several."""
 
 
-def classify(text: str, channel: str, bar: float) -> Verdict:
-    """The type is "none" when the cheap filter finds that the score is unlikely to reach `bar`."""
-    weights = _weights()
-    by_words = float(weights["words"][word_features(text, channel)].sum() + weights["words_bias"])
-    if by_words < bar - _FILTER:
-        return Verdict("none", by_words)
-    verdict = _by_meaning(text, channel)
-    return verdict._replace(score=verdict.score + _WORDS_SHARE * (by_words - verdict.score))
+class Model:
+    """Trained weights, ready to judge text. The encoder loads when the first text gets past the filter."""
+
+    def __init__(self, weights: Mapping[str, Vectors]) -> None:
+        self._weights = weights
+        self._loading = threading.Lock()
+        self._outputs = lru_cache(maxsize=50_000)(self._run)
+
+    def classify(self, text: str, channel: str, bar: float) -> Verdict:
+        """The type is "none" when the cheap filter finds that the score is unlikely to reach `bar`."""
+        by_words = self.by_words(text, channel)
+        if by_words < bar - _FILTER:
+            return Verdict("none", by_words)
+        logits = self._outputs(text, channel)[:-1]
+        best, memory = 1 + logits[1:].argmax(), np.logaddexp.reduce(logits[1:])
+        score = _WORDS_SHARE * by_words + (1 - _WORDS_SHARE) * float(memory - logits[0])
+        return Verdict(LABELS[best], score, float(np.exp(logits[best] - memory)))
+
+    def by_words(self, text: str, channel: str) -> float:
+        return float(self._weights["words"][word_features(text, channel)].sum() + self._weights["words_bias"])
+
+    def leans(self, text: str, channel: str) -> bool:
+        """Whether the text points at something outside itself, as "never do that again" does."""
+        return bool(self._outputs(text, channel)[-1] > 0)
+
+    def weigh(self, signs: Sequence[float]) -> float:
+        """The log odds that a prompt's surroundings add."""
+        return float(self._weights["signs"] @ signs)
+
+    def log_odds(self, strength: float) -> float:
+        """That a statement of this strength, in a stranger's prompt, is worth keeping."""
+        return float(self._weights["slope"] * strength + self._weights["intercept"])
+
+    def _run(self, text: str, channel: str) -> Vectors:
+        with self._loading:
+            encoder = self._encoder
+        return encoder.encode(text, channel) @ self._weights["head"] + self._weights["head_bias"]
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        names = [key.removeprefix("up ") for key in self._weights if key.startswith("up ")]
+        return Encoder({name: self._weights[f"down {name}"] @ self._weights[f"up {name}"] for name in names})
+
+
+@cache
+def load_model(path: Path) -> Model:
+    with np.load(path, allow_pickle=False) as arrays:
+        return Model({name: arrays[name].astype(np.float32) for name in arrays})
 
 
 def word_features(text: str, channel: str) -> list[int]:
@@ -56,26 +97,3 @@ def word_features(text: str, channel: str) -> list[int]:
     words = ["^", *re.findall(r"\w+|[?!:\"`]", text.lower().replace("'", "")), "$"]
     grams = {*words, *map(" ".join, pairwise(words)), f"in:{channel}", f"in:{channel} {words[1]}"}
     return sorted({zlib.crc32(gram.encode(errors="replace")) % BUCKETS for gram in grams})
-
-
-@lru_cache(maxsize=50_000)
-def _by_meaning(text: str, channel: str) -> Verdict:
-    weights = _weights()
-    with _LOADING:
-        encoder = _encoder()
-    logits = encoder.encode(text, channel) @ weights["head"] + weights["head_bias"]
-    best, memory = 1 + logits[1:].argmax(), np.logaddexp.reduce(logits[1:])
-    return Verdict(LABELS[best], float(memory - logits[0]), float(np.exp(logits[best] - memory)))
-
-
-@cache
-def _encoder() -> Encoder:
-    weights = _weights()
-    names = [key.removeprefix("up ") for key in weights if key.startswith("up ")]
-    return Encoder({name: weights[f"down {name}"] @ weights[f"up {name}"] for name in names})
-
-
-@cache
-def _weights() -> dict[str, Vectors]:
-    with np.load(WEIGHTS, allow_pickle=False) as arrays:
-        return {name: arrays[name].astype(np.float32) for name in arrays}

@@ -3,13 +3,16 @@
 import math
 import re
 
+from memory_assets.extraction.local.classifier import Model
 from memory_assets.extraction.local.names import mentions_relation
 from memory_assets.extraction.local.selection import Statement
 from memory_assets.extraction.local.wording import Entry
 
-_SLOPE = 0.95
 _CEILING = 0.99
-_DANGLING_CEILING = 0.65
+_UNPROMPTED = 1.0
+"""Log odds added outside prompts, where the curve is fitted: notes and messages hold fewer near misses."""
+_REWORDING = 0.5
+"""What is left of the chance when the owner must first say what the card refers to."""
 
 _PLAIN = re.compile(
     r"""(?: i(?:\ am|'m)\ (?:an?|the|not|from|\w+ly|\d+|allergic|new|(?:un)?familiar|fluent|based|using)
@@ -52,10 +55,15 @@ _BLEMISHES = [
 ]
 
 
-def confidence(statement: Statement, entry: Entry) -> float:
-    """From 0.5 at the threshold upwards. Blemishes lower a card's rank, but never drop it."""
-    blemishes = sum(weight for weight, pattern in _BLEMISHES if pattern.search(entry.text))
-    blemishes += 3 * (1 - statement.clarity) + (not _PLAIN.match(entry.text))
-    blemishes += statement.type == "relationship_context" and not mentions_relation(entry.text)
-    ceiling = _CEILING if entry.standalone else _DANGLING_CEILING
-    return round(0.5 + (ceiling - 0.5) * math.tanh(_SLOPE * statement.margin / (2 + blemishes)), 3)
+def confidence(statement: Statement, entry: Entry, channel: str, model: Model) -> float:
+    log_odds = model.log_odds(strength(statement, entry.text, channel)) + _UNPROMPTED * (channel != "agent")
+    return round(min(1 / (1 + math.exp(-log_odds)), _CEILING) * (1 if entry.standalone else _REWORDING), 3)
+
+
+def strength(statement: Statement, text: str, channel: str) -> float:
+    """The statement's margin, shrunk by what is amiss in its wording. Blemishes lower a card, but never drop it."""
+    blemishes = sum(weight for weight, pattern in _BLEMISHES if pattern.search(text))
+    blemishes += statement.type == "relationship_context" and not mentions_relation(text)
+    if channel != "agent":
+        blemishes += 3 * (1 - statement.clarity) + (not _PLAIN.match(text))
+    return statement.margin / (1 + blemishes / 2)

@@ -57,7 +57,7 @@ class Encoder:
 
 def token_ids(text: str, channel: str) -> list[int]:
     """The channel comes first: an imperative is a rule in a prompt, but mere advice in a note."""
-    ids = _tokenizer().encode(f"{channel} {text.encode(errors='replace').decode()}").ids
+    ids = tokenizer().encode(f"{channel} {text.encode(errors='replace').decode()}").ids
     return ids if len(ids) <= MAX_TOKENS else [*ids[: MAX_TOKENS - 1], ids[-1]]
 
 
@@ -80,9 +80,9 @@ def _fields(message: bytes, number: int) -> Iterator[Any]:
 
 
 @cache
-def _tokenizer() -> "CompiledTokenizer":
+def tokenizer() -> "CompiledTokenizer":
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(model_file(BASE_MODEL, "tokenizer.json")))
-    tokenizer.padding = tokenizer.truncation = None
-    return tokenizer.compile()
+    loaded = Tokenizer.from_file(str(model_file(BASE_MODEL, "tokenizer.json")))
+    loaded.padding = loaded.truncation = None
+    return loaded.compile()

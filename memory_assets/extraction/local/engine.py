@@ -3,24 +3,23 @@
 import hashlib
 import re
 from functools import cached_property
+from pathlib import Path
 
 from memory_assets.extraction.dates import dated, mentions_time
-from memory_assets.extraction.local.classifier import LABELS, WEIGHTS
+from memory_assets.extraction.local.classifier import LABELS, WEIGHTS, Model, load_model
 from memory_assets.extraction.local.confidence import confidence
 from memory_assets.extraction.local.names import find_entities
-from memory_assets.extraction.local.selection import Statement, statements
+from memory_assets.extraction.local.selection import THRESHOLDS, Statement, statements
+from memory_assets.extraction.local.surroundings import Setting, settings
 from memory_assets.extraction.local.wording import entry_for
-from memory_assets.extraction.models import Claim, Conversation, Message
+from memory_assets.extraction.models import Claim, Conversation, Entity
 from memory_assets.models import Category, ScopeHint
 
-RULES_VERSION = 9
+RULES_VERSION = 10
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
-PRECISION_AT_THRESHOLD = 0.81
-"""The share of claims at 0.9 and above that are right: the lower bound from `training.calibration`."""
-
-_CHANNELS = {"agent": "agent", "skill": "agent", "note": "note"}
-"""The classifier knows three; all correspondence is a message to it."""
+PRECISION_AT_THRESHOLD = 0.57
+"""The share of claims at 0.9 and above that are right: the lower bound from `training.scoring`."""
 
 _DESCRIPTIONS: dict[str, tuple[Category, str]] = {
     "self_preference": ("preference", "You say how you like things in general"),
@@ -47,27 +46,30 @@ class LocalEngine:
 
     types = frozenset(LABELS[1:])
 
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._weights = weights
+
     @cached_property
     def model(self) -> str:
-        return f"local-{RULES_VERSION}-{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]}"
+        return f"local-{RULES_VERSION}-{hashlib.sha256(self._weights.read_bytes()).hexdigest()[:8]}"
 
     def reads_date(self, conversation: Conversation) -> bool:
         return any(m.role == "owner" and not m.context and mentions_time(m.text) for m in conversation.messages)
 
     def find(self, conversation: Conversation) -> list[Claim]:
-        channel = _CHANNELS.get(conversation.channel, "message")
-        title = conversation.title if channel == "note" else None
+        model = load_model(self._weights)
         return [
-            _claim(statement, message, title)
-            for message in conversation.messages
-            if message.role == "owner" and not message.context
-            for statement in statements(message, channel)
+            _claim(statement, setting, model)
+            for setting in settings(conversation)
+            for statement in statements(setting, model, THRESHOLDS[setting.channel])
         ]
 
 
-def _claim(statement: Statement, message: Message, title: str | None) -> Claim:
-    quote = statement.sentence.text
-    entry = entry_for(statement.sentence, statement.type, title)
+def _claim(statement: Statement, setting: Setting, model: Model) -> Claim:
+    message, quote = setting.message, statement.sentence.text
+    entry = entry_for(
+        statement.sentence, statement.type, setting.title, lambda text: model.leans(text, setting.channel)
+    )
     category, reason = _DESCRIPTIONS[statement.type]
     text, expires = dated(entry.text, message.ts.date()) if message.ts else (entry.text, None)
     if expires:
@@ -79,14 +81,22 @@ def _claim(statement: Statement, message: Message, title: str | None) -> Claim:
         message_id=message.id,
         quote=quote,
         memory_entry=text,
-        confidence=confidence(statement, entry),
+        confidence=confidence(statement, entry, setting.channel, model),
         reasoning=f"{reason}." if entry.standalone else f"{reason}, but it needs rewording to stand alone.",
         category=category,
         scope_hint=_scope_hint(entry.text) if statement.type == "self_correction" else None,
-        entities=tuple({each.name: each for each in find_entities(entry.text) + find_entities(quote)}.values()),
+        entities=_entities(statement, entry.text, setting.channel),
         standalone=entry.standalone,
         expires=expires,
     )
+
+
+def _entities(statement: Statement, text: str, channel: str) -> tuple[Entity, ...]:
+    found = {each.name: each for each in find_entities(text) + find_entities(statement.sentence.text)}.values()
+    if channel == "agent" and statement.type not in ("fact", "relationship_context"):
+        # In a rule about code, Phoenix and Aurora are tools.
+        return tuple(each for each in found if each.kind != "place")
+    return tuple(found)
 
 
 def _scope_hint(text: str) -> ScopeHint:

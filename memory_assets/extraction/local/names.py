@@ -52,6 +52,18 @@ _BEFORE: dict[EntityKind, str] = {
 }
 _PERSON_AFTER = re.compile(rf"(?:,| is| was|'s) (?:my|our) (?:\w+ )?{_RELATION}\b", re.IGNORECASE)
 _ROLE_AFTER = re.compile(r"(?: is| was|'s) (?:my|our) | (?:said|told|asked|thinks|lives|works (?:at|as|for))\b")
+_TOOL_BEFORE = re.compile(
+    r"\b(?:us(?:e|es|ed|ing)|install\w*|learn\w*|upgrad\w+(?: to)?|runs? on|new to|experience (?:with|in)"
+    r"|(?:built|made|deployed) (?:with|on)|(?:writ\w+|wrote|rewr\w+|cod\w+|program\w*) (?:\w+ ){0,2}in"
+    r"|(?:(?<!e)migrat|port|switch)\w* (?:\w+ ){0,2}(?:to|from)|(?:framework|language|library|editor|stack|backend) is"
+    r"|(?:good|bad|better|best|great|terrible|rusty|new|expert|beginner|novice|fluent|proficient) (?:at|in)) $",
+    re.IGNORECASE,
+)
+_TOOL_AFTER = re.compile(
+    r" (?:v?\d+\.\d|(?:app|framework|library|code|codebase|project|backend|server|developer|dev|version)s?\b)"
+    r"| is (?:my|our) (?:\w+ )?(?:framework|language|library|editor|stack|backend)\b"
+)
+_PAIRED = r"(?:,| and| or| over| than| to| from| with|, not| instead of) "
 _TITLE = re.compile(r"(?:Dr|Mrs?|Ms|Prof)\b")
 _INSTITUTION = re.compile(
     r"\b(?:Inc|Ltd|LLC|GmbH|Corp|Labs?|Bank|University|College|School|Academy|Institute|Hospital|Clinic|General"
@@ -93,7 +105,7 @@ def introductions(text: str) -> list[Introduction]:
             name = match["name"]
             while opener := _OPENER.match(name):
                 name = name[opener.end() :]
-            if name and ("person" in _listed(name) or name.lower() not in _lexicon("not-names")):
+            if name and ("person" in _listed(name) or not _is_common(name)):
                 start = min(match.start("relation"), match.end("name") - len(name))
                 found.append(Introduction(start, match.end(), render(name), match["relation"].lower()))
     return found
@@ -124,9 +136,9 @@ def _kinds(name: str, before: str, after: str) -> list[EntityKind]:
     cued, listed = _cued(before), _listed(name)
     if _TITLE.match(name) or _PERSON_AFTER.match(after):
         return ["person"]
-    if re.fullmatch(_RELATION, name):
+    if re.fullmatch(_RELATION, name) or _is_tool(before, after, cued):
         return []
-    if name.lower() in _lexicon("not-names") and cued not in listed:
+    if _is_common(name) and cued not in listed:
         return ["organisation"] if cued == "organisation" and before.endswith(" at ") else []
     if " " in name and _INSTITUTION.search(name):
         return ["organisation"]
@@ -146,8 +158,20 @@ def _kinds(name: str, before: str, after: str) -> list[EntityKind]:
     return []
 
 
+def _is_tool(before: str, after: str, cued: EntityKind | None) -> bool:
+    """Tools are named after anything, so no list holds them. They are used, learned and named beside other tools."""
+    if _TOOL_BEFORE.search(before):
+        return True
+    neighbours = re.findall(rf"([A-Z]\w+){_PAIRED}$", before) + re.findall(rf"^{_PAIRED}([A-Z]\w+)", after)
+    return not cued and bool(_TOOL_AFTER.match(after) or any(name.lower() in _lexicon("tools") for name in neighbours))
+
+
 def _cued(before: str) -> EntityKind | None:
     return next((kind for kind, cue in _BEFORE.items() if re.search(f"(?i){cue} (?:the )?$", before)), None)
+
+
+def _is_common(name: str) -> bool:
+    return name.lower() in _lexicon("tools") or name.lower() in _lexicon("not-names")
 
 
 def _listed(name: str) -> list[EntityKind]:

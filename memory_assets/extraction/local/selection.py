@@ -4,15 +4,14 @@ import re
 from operator import attrgetter
 from typing import NamedTuple
 
-from memory_assets.extraction.local.classifier import Verdict, classify
+from memory_assets.extraction.local.classifier import Model, Verdict
 from memory_assets.extraction.local.markup import render
 from memory_assets.extraction.local.names import introductions
 from memory_assets.extraction.local.sentences import Sentence, clauses, sentences
-from memory_assets.extraction.local.surroundings import doubt, is_statement
-from memory_assets.extraction.local.wording import dangles, tidy
-from memory_assets.extraction.models import Message
+from memory_assets.extraction.local.surroundings import Setting, doubt, is_statement, signs
+from memory_assets.extraction.local.wording import tidy
 
-THRESHOLDS = {"agent": 1.5, "note": 0.25, "message": -0.5}
+THRESHOLDS = {"agent": 0.5, "note": 0.25, "message": -0.5}
 """Log odds that a statement must reach. Prompts have the most sentences that only sound like rules."""
 _PERSONAL = 1.0
 """That caution is about rules: a task is seldom mistaken for a statement about a person."""
@@ -20,8 +19,6 @@ _PERSONAL = 1.0
 _CLAUSE_SHARE = 0.8
 """A clause is judged with its sentence, which may hold the "if" or "he said" that disowns it."""
 _CHATTER = 0.0
-_CLEAR = 1.0
-"""A prompt seldom holds several memories, so all but its best must have this margin."""
 _LONGEST_JOINED = 260
 _INTRODUCED = 1.5
 """The margin of "my aunt Vera", which needs no classifier."""
@@ -43,22 +40,38 @@ class Statement(NamedTuple):
     clarity: float = 1.0
 
 
-def statements(message: Message, channel: str) -> list[Statement]:
+class _Judge(NamedTuple):
+    model: Model
+    channel: str
+
+    def verdict(self, text: str, bar: float) -> Verdict:
+        verdict = self.model.classify(text, self.channel, bar)
+        if self.channel == "agent" and verdict.type in ("fact", "relationship_context", "self_knowledge"):
+            return verdict._replace(score=verdict.score + _PERSONAL)
+        return verdict
+
+    def leans(self, statement: Statement) -> bool:
+        return self.model.leans(render(statement.sentence.text), self.channel)
+
+    def has_own_subject(self, statement: Statement) -> bool:
+        return bool(_OWN_SUBJECT.match(tidy(statement.sentence.text))) and not self.leans(statement)
+
+
+def statements(setting: Setting, model: Model, threshold: float) -> list[Statement]:
+    judge = _Judge(model, setting.channel)
     found = []
-    for sentence in sentences(message):
+    for sentence in sentences(setting.message):
         if is_statement(sentence, render(sentence.text)):
-            doubts = doubt(sentence, message.text, channel)
-            found += _classified(sentence, channel, THRESHOLDS[channel] + doubts) or _introduced(sentence, doubts)
-    found = _joined(found, message.text)
-    if channel == "agent" and found:
-        best = max(found, key=_margin)
-        return [statement for statement in found if statement is best or statement.margin >= _CLEAR]
-    return found
+            doubts = doubt(sentence, setting)
+            if setting.channel == "agent":
+                doubts -= model.weigh(signs(sentence, setting))
+            found += _classified(sentence, judge, threshold + doubts) or _introduced(sentence, doubts)
+    return _joined(found, setting.message.text, judge)
 
 
-def _classified(sentence: Sentence, channel: str, bar: float) -> list[Statement]:
-    whole = _verdict(render(sentence.text), channel, bar)
-    parts = [(clause, _judge(clause, channel, bar)) for clause in clauses(sentence)]
+def _classified(sentence: Sentence, judge: _Judge, bar: float) -> list[Statement]:
+    whole = judge.verdict(render(sentence.text), bar)
+    parts = [(clause, _clause_verdict(clause, judge, bar)) for clause in clauses(sentence)]
     strong = [
         Statement(clause, verdict.type, margin, verdict.clarity)
         for clause, verdict in parts
@@ -66,39 +79,34 @@ def _classified(sentence: Sentence, channel: str, bar: float) -> list[Statement]
         and verdict.score > bar
         and (margin := whole.score + _CLAUSE_SHARE * (verdict.score - whole.score) - bar) > 0
     ]
-    if _are_separate(strong):
+    if _are_separate(strong, judge):
         return strong
     best = max([Statement(sentence, whole.type, whole.score - bar, whole.clarity), *strong], key=_margin)
     if best.margin <= 0:
         return []
-    return [best._replace(sentence=_trimmed(sentence, parts, strong) if strong else sentence)]
+    return [best._replace(sentence=_trimmed(sentence, parts, strong, judge) if strong else sentence)]
 
 
-def _judge(clause: Sentence, channel: str, bar: float) -> Verdict | None:
+def _clause_verdict(clause: Sentence, judge: _Judge, bar: float) -> Verdict | None:
     """None for a scrap too short to judge."""
     text = render(clause.text)
-    return _verdict(text, channel, bar) if text.count(" ") >= 2 and is_statement(clause, text) else None
+    return judge.verdict(text, bar) if text.count(" ") >= 2 and is_statement(clause, text) else None
 
 
-def _verdict(text: str, channel: str, bar: float) -> Verdict:
-    verdict = classify(text, channel, bar)
-    if channel == "agent" and verdict.type in ("fact", "relationship_context", "self_knowledge"):
-        return verdict._replace(score=verdict.score + _PERSONAL)
-    return verdict
-
-
-def _are_separate(strong: list[Statement]) -> bool:
+def _are_separate(strong: list[Statement], judge: _Judge) -> bool:
     """Whether clauses state different things, each with a subject of its own."""
     types = [statement.type for statement in strong]
     different = len(set(types)) == len(types) or set(types) <= {"relationship_context", "fact"}
-    return len(strong) > 1 and different and all(map(_has_own_subject, strong))
+    return len(strong) > 1 and different and all(map(judge.has_own_subject, strong))
 
 
-def _trimmed(sentence: Sentence, parts: list[tuple[Sentence, Verdict | None]], strong: list[Statement]) -> Sentence:
+def _trimmed(
+    sentence: Sentence, parts: list[tuple[Sentence, Verdict | None]], strong: list[Statement], judge: _Judge
+) -> Sentence:
     """The strong clauses, with their condition or antecedent before and their reason or exception after."""
     start, end = strong[0].sentence.start - sentence.start, strong[-1].sentence.end - sentence.start
-    follows = _CONSEQUENCE.search(sentence.text, 0, start) and not _has_own_subject(strong[0])
-    if follows or _CONDITION.search(sentence.text, 0, start) or dangles(tidy(strong[0].sentence.text)):
+    follows = _CONSEQUENCE.search(sentence.text, 0, start) and not judge.has_own_subject(strong[0])
+    if follows or _CONDITION.search(sentence.text, 0, start) or judge.leans(strong[0]):
         start = 0
     for clause, verdict in parts:
         if clause.start >= strong[-1].sentence.end:
@@ -117,22 +125,17 @@ def _introduced(sentence: Sentence, doubts: float) -> list[Statement]:
     ]
 
 
-def _joined(found: list[Statement], message: str) -> list[Statement]:
+def _joined(found: list[Statement], message: str, judge: _Judge) -> list[Statement]:
     """One card for a statement and the sentence that only continues it."""
     joined = found[:1]
     for statement in found[1:]:
         last = joined[-1]
         text = message[last.sentence.start : statement.sentence.end]
         adjacent = message[last.sentence.end : statement.sentence.start] in (" ", "  ")
-        continues = statement.type == last.type or dangles(tidy(statement.sentence.text))
-        if adjacent and continues and len(text) <= _LONGEST_JOINED and not _has_own_subject(statement):
+        continues = statement.type == last.type or judge.leans(statement)
+        if adjacent and continues and len(text) <= _LONGEST_JOINED and not judge.has_own_subject(statement):
             sentence = last.sentence._replace(end=statement.sentence.end, text=text)
             joined[-1] = max(last, statement, key=_margin)._replace(sentence=sentence)
         else:
             joined.append(statement)
     return joined
-
-
-def _has_own_subject(statement: Statement) -> bool:
-    text = tidy(statement.sentence.text)
-    return bool(_OWN_SUBJECT.match(text)) and not dangles(text)

@@ -2,10 +2,17 @@
 
 import math
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from memory_assets.extraction.local.sentences import Sentence
+from memory_assets.extraction.models import Conversation, Message
+
+SIGNS = ("length", "amid_code", "amid_review", "general", "answers_question", "interrupts")
 
 _MIN_LENGTH, _MAX_LENGTH = 8, 450
+_CHANNELS = {"agent": "agent", "skill": "agent", "note": "note"}
+"""The classifier knows three; all correspondence is a message to it."""
 
 _ME = re.compile(r"\b(?:i(?!\.e)|im|ive|me|my|mine|myself|mum|mom|dad)\b", re.IGNORECASE)
 _ME_OR_US = re.compile(rf"{_ME.pattern}|\b(?:we|our|us)\b", re.IGNORECASE)
@@ -26,8 +33,6 @@ _REVIEW = re.compile(
     r"|consider \w+ing|implement the following plan)",
     re.IGNORECASE,
 )
-_PERSONAL = re.compile(rf"{_ME_OR_US.pattern}|\byour?\b", re.IGNORECASE)
-_THIS_TASK = re.compile(r"\b(?:right now|currently|for now|this time|this one|at the moment)\b", re.IGNORECASE)
 _GENERAL = re.compile(
     r"\b(?:always|never|every\w*|any\w*|all|only|must|should|don'?t|stop|keep|prefer|rule|convention)\b",
     re.IGNORECASE,
@@ -37,6 +42,28 @@ _FOREIGN = re.compile(
     r"\b(?:que|los|las|una|por|para|pero|el|es|en|de|la|y|mi|con|und|ich|ist|nicht|das|je|est|les|pas|une|não|che)\b"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|is|are|am|to|of|in|at|my|we|I|for|with)\b")
+
+
+class Setting(NamedTuple):
+    """Where a sentence was written."""
+
+    message: Message
+    channel: str
+    before: Message | None
+    """The assistant's turn that the message answers."""
+    title: str | None
+    """The title of the note."""
+
+
+def settings(conversation: Conversation) -> Iterator[Setting]:
+    """One for each new message of the owner's."""
+    channel = _CHANNELS.get(conversation.channel, "message")
+    before = None
+    for message in conversation.messages:
+        if message.role == "assistant":
+            before = message
+        elif message.role == "owner" and not message.context:
+            yield Setting(message, channel, before, conversation.title if channel == "note" else None)
 
 
 def is_statement(sentence: Sentence, text: str) -> bool:
@@ -50,30 +77,32 @@ def is_statement(sentence: Sentence, text: str) -> bool:
     )
 
 
-def doubt(sentence: Sentence, message: str, channel: str) -> float:
-    """Log odds to take off the classifier's score."""
-    lead_up = message[max(sentence.start - 300, 0) : sentence.start]
-    signs: list[tuple[float, object]] = [
-        (math.inf, _MAKE_BELIEVE.search(lead_up) or _MAKE_BELIEVE.match(sentence.text)),
-        (math.inf, _RETRACTION.match(message, sentence.end, sentence.end + 30)),
-        (math.inf, _SPEAKER.search(sentence.parent)),
+def doubt(sentence: Sentence, setting: Setting) -> float:
+    """Log odds to take off the score of words that the author may not mean, or not about themselves."""
+    text = setting.message.text
+    if (
+        _MAKE_BELIEVE.search(text[max(sentence.start - 300, 0) : sentence.start])
+        or _MAKE_BELIEVE.match(sentence.text)
+        or _RETRACTION.match(text, sentence.end, sentence.end + 30)
+        or _SPEAKER.search(sentence.parent)
+    ):
+        return math.inf
+    if setting.channel != "note":
+        return 0.0
+    # Notes are full of advice and knowledge, which say nothing about their author.
+    own_words = _BORROWED.sub("", sentence.text)
+    return (not _ME.search(own_words)) + (not _ME_OR_US.search(own_words))
+
+
+def signs(sentence: Sentence, setting: Setting) -> list[float]:
+    """The value of each of `SIGNS` for a sentence of a prompt. Training decides what they are worth."""
+    text, before = setting.message.text, setting.before
+    around = text[max(sentence.start - 1000, 0) : sentence.end + 1000]
+    return [
+        math.log(min(max(len(text), 100), 3000) / 100),
+        min(len(_IDENTIFIER.findall(around)), 3),
+        bool(_REVIEW.search(around)),
+        bool(_GENERAL.search(sentence.text)),
+        bool(before and "?" in before.text[-200:]),
+        bool(before and before.interrupted),
     ]
-    if channel == "agent":
-        around = message[max(sentence.start - 1000, 0) : sentence.end + 1000]
-        signs += [
-            (1.5, _REVIEW.search(around)),
-            (1.0, len(_IDENTIFIER.findall(sentence.text)) >= 2),
-            # A long prompt is mostly the specification of one task.
-            (0.5, len(message) > 350),
-            (0.5, len(message) > 1500),
-            # People say "I", "we" or "you"; reports and logs do not.
-            (0.5, len(message) > 200 and not _PERSONAL.search(around)),
-            (1.0, _THIS_TASK.search(sentence.text)),
-            (0.5, sentence.text.endswith("?")),
-            (0.4, not _GENERAL.search(sentence.text)),
-        ]
-    elif channel == "note":
-        # Notes are full of advice and knowledge, which say nothing about their author.
-        own_words = _BORROWED.sub("", sentence.text)
-        signs += [(1.0, not _ME.search(own_words)), (1.0, not _ME_OR_US.search(own_words))]
-    return sum(weight for weight, present in signs if present)

@@ -1,6 +1,7 @@
 """From a quote to a memory entry that an agent can follow without the conversation around it."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from memory_assets.extraction.local.markup import render
@@ -60,22 +61,6 @@ _POLITE = re.compile(r"\b(?:can|could|would|will) (?:you|we)\b|, ?(?:do )?\w+\?"
 """A request or a tag such as ", right?": the sentence around it may still state something."""
 _LASTING = re.compile(r",? (?:who|is (?:an?|the|\d+|allergic)|was an?|has(?! been| just)|works|lives|runs|owns)\b")
 
-_POINTER = re.compile(
-    r"""^(?: it(?!'s\ (?:our\ policy|a\ \w+\ rule)) | its | this | that | these | those | they | he | she | his | her
-           | their | which | both | same | then | otherwise | instead )\b
-         (?!\ (?:repo|repository|project|codebase|code\ base|team|company|machine|laptop)\b)
-      | \bthe\ (?:first|second|third|other|last|latter|former|same|above) (?:\ one|\ way|\ thing|\ part|\W*$)
-      | \b(?:this|that)\ (?:one|way|stuff|kind|sort|rule|file|approach|part|again|case|idea|page)\b
-      | \b(?:do|did|like|love|hate|use|prefer|want|need|about|with|for|of)\ (?:this|that|these|those)
-         (?=\W*$|[,;]|\ (?:is|in|for|to|on|with|when|as|at|by|every|all|a|so|and|but|now|i|we)\b)
-      | \bused\ to\ it\b | \b(?:this|that)\ (?:long|much|far|often)\b | \b(?:linked|listed|mentioned)\ (?:above|below)\b
-      | \boption\ \w\b | \b(?:do|done|did)\ so\b | \bit\ when\ (?:it|they)\b
-      # Among the first few words, a pronoun has nothing before it to refer to.
-      | ^(?:\S+\ ){1,3} (?:it(?!\ when|\ if|\ a\ rule|'s)|them|him|these|those)\b
-      | ^(?:\S+\ ){1,5} there\b(?!\ is|\ are|'s)
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
 _LONGEST_ANTECEDENT = 140
 _MOST_TOPIC_WORDS = 4
 
@@ -85,18 +70,18 @@ class Entry(NamedTuple):
     standalone: bool
 
 
-def entry_for(sentence: Sentence, type: str, title: str | None) -> Entry:
+def entry_for(sentence: Sentence, type: str, title: str | None, leans: Callable[[str], bool]) -> Entry:
     """The sentence tidied, and widened to what it points at: the sentence before, its parent or its note."""
     text = tidy(sentence.text)
     if type == "relationship_context" and (introduction := _introduction(sentence.text)):
         return Entry(introduction, True)
     if _QUESTION.match(text) or text.endswith("?") or sentence.text.endswith(":"):
         return Entry(text, False)
-    if not dangles(text):
+    if not leans(text):
         return Entry(text, True)
     before = tidy(sentence.previous or sentence.parent)
     if sentence.previous or len(before.split()) > _MOST_TOPIC_WORDS:
-        usable = 0 < len(before) <= _LONGEST_ANTECEDENT and not dangles(before) and not _QUESTION.match(before)
+        usable = 0 < len(before) <= _LONGEST_ANTECEDENT and not leans(before) and not _QUESTION.match(before)
         return Entry(f"{before} {text}", True) if usable and " " in before else Entry(text, False)
     topic = render(sentence.parent or title or "").strip(" .:")
     # A daily note's title is a date, which is nobody's antecedent.
@@ -122,11 +107,6 @@ def tidy(quote: str) -> str:
         return text
     asks = quote.rstrip(" !)").endswith("?") and not _POLITE.search(quote)
     return text + ("?" if asks or (_QUESTION.match(text) and "?" in quote) else ".")
-
-
-def dangles(text: str) -> bool:
-    """Whether a tidied sentence points at something outside itself."""
-    return bool(_POINTER.search(text))
 
 
 def _introduction(quote: str) -> str | None:

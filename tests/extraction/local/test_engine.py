@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_assets.errors import UnavailableError
-from memory_assets.extraction.local import LocalEngine, engine
+from memory_assets.extraction.local import LocalEngine
+from memory_assets.extraction.local.classifier import WEIGHTS, load_model
 from memory_assets.extraction.local.encoder import Encoder
-from memory_assets.extraction.local.wording import dangles
 from memory_assets.extraction.models import Conversation, Message
 from memory_assets.models import Span
 
@@ -121,7 +121,7 @@ def test_what_dangles_ranks_below_what_stands_alone(find):
     (clear,) = find("Never use force push again.")
     (vague,) = find("Never do that again without asking me first.")
     assert not vague.standalone
-    assert 0.5 <= vague.confidence < 0.7 < clear.confidence
+    assert vague.confidence < 0.5 < clear.confidence
 
 
 PIECES = ["I live in Leeds", "my aunt Vera", "we never mock", ". ", ", but ", "\n", "\r\n- ", "`", "[[", "]]", "(", '"']
@@ -133,7 +133,7 @@ def test_any_text_gives_verbatim_quotes_worth_proposing(pieces, channel):
     message = Message(id="m1", role="owner", text="".join(pieces))
     for claim in LocalEngine().find(Conversation(id="c1", messages=(message,), channel=channel)):
         assert claim.quote in message.text
-        assert claim.confidence >= 0.5
+        assert 0 < claim.confidence < 1
         assert claim.type in LocalEngine.types
 
 
@@ -142,11 +142,9 @@ def test_a_statement_is_found_after_a_wall_of_data(find, filler):
     assert [claim.quote for claim in find(filler * 100_000 + "\n\nI live in Leeds.", "note")] == ["I live in Leeds."]
 
 
-def test_the_models_name_follows_its_weights(tmp_path, monkeypatch):
-    before = LocalEngine().model
-    monkeypatch.setattr(engine, "WEIGHTS", tmp_path / "weights.npz")
-    engine.WEIGHTS.write_bytes(b"retrained")
-    assert LocalEngine().model != before
+def test_the_models_name_follows_its_weights(tmp_path):
+    (tmp_path / "weights.npz").write_bytes(b"retrained")
+    assert LocalEngine(tmp_path / "weights.npz").model != LocalEngine().model
 
 
 def test_adapters_for_another_model_are_refused():
@@ -162,6 +160,6 @@ def test_naming_the_engine_loads_no_model():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-@pytest.mark.parametrize("text", ["I am not used to it taking this long.", "I keep the recipes listed above."])
-def test_a_pointer_late_in_a_sentence_dangles_too(text):
-    assert dangles(text)
+@pytest.mark.parametrize("text", ["I like B as well.", "I am not used to it taking this long."])
+def test_what_points_outside_itself_leans(text):
+    assert load_model(WEIGHTS).leans(text, "agent")

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from memory_assets.extraction.local import PRECISION_AT_THRESHOLD
+from memory_assets.extraction.local import PRECISION_AT_THRESHOLD, LocalEngine
 from memory_assets.extraction.local.classifier import LABELS
 from memory_assets.models import normalise
-from training.calibration import lower_bound, outcomes
 from training.rows import read_rows
+from training.scoring import lower_bound, outcomes, read_set
 
 
 @pytest.fixture
@@ -39,5 +39,6 @@ def test_a_few_right_answers_cannot_turn_automatic_approval_on():
 
 
 def test_the_published_precision_is_the_measured_one(evaluation_sets):
-    confident = [right for confidence, right in outcomes(evaluation_sets) if confidence >= 0.9]
+    judged = outcomes([row for path in evaluation_sets for row in read_set(path)], LocalEngine())
+    confident = [outcome.is_worth_keeping for outcome in judged if outcome.claim.confidence >= 0.9]
     assert lower_bound(sum(confident), len(confident)) == pytest.approx(PRECISION_AT_THRESHOLD, abs=0.02)

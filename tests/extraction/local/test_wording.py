@@ -1,5 +1,8 @@
+from functools import partial
+
 import pytest
 
+from memory_assets.extraction.local.classifier import WEIGHTS, load_model
 from memory_assets.extraction.local.sentences import sentences
 from memory_assets.extraction.local.wording import entry_for, tidy
 from memory_assets.extraction.models import Message
@@ -57,4 +60,5 @@ def test_an_entry_loses_its_chatter_and_keeps_its_meaning(quote, entry):
     ],
 )
 def test_an_entry_is_widened_to_its_antecedent_or_marked(text, title, entry, standalone):
-    assert entry_for(split(text)[-1], "fact", title) == (entry, standalone)
+    leans = partial(load_model(WEIGHTS).leans, channel="note")
+    assert entry_for(split(text)[-1], "fact", title, leans) == (entry, standalone)
