@@ -7,7 +7,9 @@ with found as (
         case
             when coalesce(s.private, e.channel in ('message', 'mail', 'calendar')) then 'private'
             when e.workspace is not null and (
-                f.type = 'workspace_convention' or (f.type = 'self_correction' and f.scope_hint = 'workspace_specific')
+                f.type = 'workspace_convention'
+                or (f.type = 'decision' and e.channel = 'agent')
+                or (f.type = 'self_correction' and f.scope_hint = 'workspace_specific')
             ) then 'workspace:' || e.workspace
             when f.type = 'self_correction' and f.scope_hint = 'agent_specific' and e.channel = 'agent'
                 then 'agent:' || regexp_replace(lower(e.agent), '[^\pL\pN_-]+', '-', 'g')[:60]

@@ -55,6 +55,14 @@ def test_a_corrections_hint_gives_its_scope(home, hint, scope):
     assert home.find("pnpm").scope == scope
 
 
+@pytest.mark.parametrize(("place", "scope"), [({"workspace": "/code/shop"}, "workspace:shop"), ({}, "user")])
+def test_a_decision_belongs_to_the_project_in_whose_session_it_was_made(home, place, scope):
+    home.say("We decided to go with Kafka because we need replay.", **place)
+    home.run_stages()
+    card = home.find("Kafka")
+    assert (card.type, card.scope) == ("decision", scope)
+
+
 def test_a_memory_keeps_its_id_through_corrections_and_undo_walks_back(home):
     home.say(LEEDS)
     home.run_stages()
