@@ -26,6 +26,9 @@ _CATEGORIES: dict[str, Category] = {
     "relationship_context": "relationship",
     "workspace_convention": "business",
     "decision": "business",
+    "habit": "preference",
+    "pitfall": "business",
+    "command": "business",
 }
 
 

@@ -28,5 +28,10 @@ def test_sessions_are_counted_on_each_side_of_the_approval(home):
     assert "3 of 4  1 of 3" in home.cli("insights").out
     assert f"## Habits\n\n- {card.text}" in home.published()
 
+    (page,) = (path for path in (home.path / "memory").rglob("MEMORY.md") if card.id in path.read_text())
+    page.write_text(page.read_text().replace("I keep asking:", "Unasked, always:"))
+    home.run_stages("memory_queue")
+    assert home.find("Unasked").replaces == (card.id,)
+
     home.memory.forget(card.id)
     assert home.memory.insights() == []
