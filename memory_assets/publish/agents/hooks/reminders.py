@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memory_assets.publish.agents.hooks.words import error_words, topic_words
+from memory_assets.publish.agents.hooks.words import error_words, topic_words, weight
 
 MOST = 3
-CLOSENESS = 0.35
+CLOSENESS = 0.3
 """The least cosine between a sentence of the prompt and a memory, over their weighted words."""
 
+_GIST_WORDS = 6
+"""A longer sentence or memory counts as this long: reasons and examples do not make it less apt."""
 _PROMPT_CHARACTERS = 4000
 _OUTPUT_CHARACTERS = 10_000
 """From each end of the output."""
 _SENTENCE_END = r"[.?!](?:\s|$)|[\n。？！]"
+_WRAPPER = r"<(/?[a-z]{1,30}[_-][a-z_-]{1,30})(?: [^<>]{0,200})?>"
 _CODE = r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)"
 
 
@@ -41,23 +44,22 @@ def reminder(id_: str, scope: str, type_: str, text: str, line: str) -> Reminder
     return Reminder(id_, scope, topic, error, command, line)
 
 
-def for_prompt(
-    reminders: Sequence[Reminder], prompt: str, given: Collection[str], closeness: float = CLOSENESS
-) -> list[Reminder]:
-    """The closest first. A word weighs less the more memories have it."""
+def for_prompt(reminders: Sequence[Reminder], prompt: str, given: Collection[str]) -> list[Reminder]:
+    """The closest first."""
     typed = _typed(prompt)[:_PROMPT_CHARACTERS]
     sentences = [words for sentence in re.split(_SENTENCE_END, typed) if (words := topic_words(sentence))]
     asked = set().union(*sentences)
     related = [(known, words) for known in reminders if not asked.isdisjoint(words := known.topic.split())]
     spread = Counter(word for _, words in related for word in asked.intersection(words))
-    weight = {word: 1 / (1 + math.log(count) / 2) for word, count in spread.items()}
+    weights = {word: weight(word, count) for word, count in spread.items()}
 
     def cosine(sentence: set[str], words: list[str]) -> float:
         shared = sentence.intersection(words)
-        return sum(weight[word] for word in shared) / math.sqrt(len(sentence) * len(words)) if shared else 0
+        size = min(len(sentence), _GIST_WORDS) * min(len(words), _GIST_WORDS)
+        return sum(weights[word] for word in shared) / math.sqrt(size) if shared else 0
 
     scored = [(max(cosine(s, words) for s in sentences), known) for known, words in related if known.id not in given]
-    return [known for score, known in sorted(scored, reverse=True)[:MOST] if score >= closeness]
+    return [known for score, known in sorted(scored, reverse=True)[:MOST] if score >= CLOSENESS]
 
 
 def for_output(reminders: Sequence[Reminder], command: str, output: str) -> list[Reminder]:
@@ -73,7 +75,7 @@ def for_output(reminders: Sequence[Reminder], command: str, output: str) -> list
         if error and ran.issuperset(named[:1]) and all(word in output for word in error):
             lines = (line for line in output.splitlines() if max(error, key=len) in line)
             if any(set(error_words(line)).issuperset(error) for line in lines):
-                met.append((len(error) + len(ran.intersection(named)), known))
+                met.append((len(error) + sum(1 if word in ran else -0.5 for word in named), known))
     return [max(met)[1]] if met else []
 
 
@@ -89,7 +91,14 @@ def _failure_in(text: str) -> tuple[str, str]:
 
 
 def _typed(prompt: str) -> str:
-    """Without pastes and code. What opens with another tag is a notification that the agent sent to itself."""
-    first, *rest = prompt.split("<pasted_content")
-    text = "\n".join([first, *(part.partition("</pasted_content")[2].partition(">")[2] for part in rest)])
-    return "" if re.match(r"\s*<[\w-]+>", text) else "\n".join(text.split("```")[::2])
+    """Without code, and without what the agent or a launcher wraps in a tag, such as a paste or a notification."""
+    pieces = re.split(_WRAPPER, prompt)
+    kept, closing, tags = [], None, set(pieces[1::2])
+    for position, piece in enumerate(pieces):
+        if position % 2 == 0:
+            kept += [piece] * (closing is None)
+        elif closing is None:
+            closing = f"/{piece}" if f"/{piece}" in tags else None
+        elif piece == closing:
+            closing = None
+    return "\n".join("\n".join(kept).split("```")[::2])

@@ -1,6 +1,8 @@
 """The words by which a prompt meets a memory, and an error its pitfall."""
 
+import math
 import re
+from functools import cache, lru_cache
 
 _WORD = re.compile(r"[^\W_]+")
 _PUNCTUATION = "`'\"‘’“”()[]{}<>:;,.!?"
@@ -23,12 +25,19 @@ _COMMON = frozenset(
     yes yet you your
     """.split()  # noqa: SIM905
 )
+_EVERYDAY = """
+    agent app branch bug build call case cli command commit create data delete doc docs error feature function
+    implement issue line list merge mode name open plan pr problem project push read remove repo review root session set
+    show start step task test time type update user version write
+"""
+"""These are in many of any programmer's prompts, so they say less."""
 
 
 def topic_words(text: str) -> set[str]:
-    """Rough stems of the words that say what a text is about. An identifier counts by its parts."""
+    """Rough stems of the words that say what a text is about. A name counts by its parts, and a path by its last."""
     found = set()
-    for word in _WORD.findall(text.lower()):
+    names = " ".join(part.rstrip("/").rpartition("/")[2] if part.isascii() else part for part in text.lower().split())
+    for word in _WORD.findall(names):
         if not word.isascii() and max(word) >= _UNSPACED:
             for run in re.findall(f"[{_UNSPACED}-\U0010ffff]+|[^{_UNSPACED}-\U0010ffff]+", word):
                 pairs = (run[start : start + 2] for start in range(len(run) - 1))
@@ -38,12 +47,23 @@ def topic_words(text: str) -> set[str]:
     return found
 
 
+def weight(word: str, memories: int) -> float:
+    """How much it says that a prompt shares this stem with a memory, if so many memories have it."""
+    return (0.5 if word in _everyday_stems() else 1) / (1 + math.log(memories) / 2)
+
+
 def error_words(text: str) -> list[str]:
     """The words and flags of a command or an error, without the numbers, paths and gaps that differ from run to run."""
     words = (word.strip(_PUNCTUATION) for word in text.lower().replace("=", " ").split())
     return [word for word in words if "/" not in word and "…" not in word and any(map(str.isalpha, word))]
 
 
+@cache
+def _everyday_stems() -> set[str]:
+    return topic_words(_EVERYDAY)
+
+
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     if word.endswith(_ENDINGS) and not word.endswith("ss"):
         word = next((word[: -len(end)] for end in _ENDINGS if word.endswith(end) and len(word) - len(end) > 2), word)

@@ -16,7 +16,7 @@ PITFALLS = {
     "python": "`python …` fails with `command not found: python`. `python3 …` worked.",
     "ticks": "`cargo lint` fails with `` error: no such command: `lint` ``.",
     "typed": "tox -e docs fails with unknown environment docs; use make docs.",
-    "reworded": "Do not run `bun migrate`, which says `Script not found migrate`.",
+    "reworded": "Do not run `bun seed`, which says `Script not found seed`.",
     "bare": "Be careful with the staging database.",
 }
 KNOWN = [
@@ -37,6 +37,11 @@ KNOWN = [
         ('why?\n<pasted_content id="a1">edit merged migrations</pasted_content id="a1">', []),
         ("why?\n```\nedit merged migrations\n```", []),
         ("<task-notification>edit merged migrations</task-notification>", []),
+        (
+            "<system_instruction>Draft PRs.</system_instruction> edit the <a-b> migration",
+            ["migrations"],
+        ),
+        ("open", []),
         ("", []),
     ],
 )
@@ -60,7 +65,7 @@ def test_a_prompt_gets_the_three_closest_that_were_not_given():
         ("cd x && python -m http.server", "x" * 50_000 + "\nzsh: command not found: python", ["python"]),
         ("/usr/bin/cargo lint", "error: no such command: `lint`", ["ticks"]),
         ("tox -e docs", "ERROR: unknown environment 'docs'", ["typed"]),
-        ("bun migrate", 'error: Script not found "migrate"', ["reworded"]),
+        ("bun seed", 'error: Script not found "seed"', ["reworded"]),
         ("gh pr diff --files", "unknown flag: --files", []),
         ("gh pr diff", "unknown\nflag\n--stat", []),
         ("python3 x.py", "command not found: python3", []),
