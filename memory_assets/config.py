@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import Category
@@ -42,7 +42,7 @@ class ReviewSettings(_Section):
 class ExtractionSettings(_Section):
     """Naming a provider is the consent to send text to it; a key in the environment is not."""
 
-    provider: Literal["local", "openai", "anthropic"] = "local"
+    provider: Literal["local", "openai", "anthropic", "claude-code"] = "local"
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
@@ -58,10 +58,17 @@ class ExtractionSettings(_Section):
     read_locally: bool | None = None
     """The LLM only words and judges the best cards. By default that holds for `claude-code` alone."""
 
+    @model_validator(mode="after")
+    def _has_a_true_address(self) -> "ExtractionSettings":
+        """A loopback address would let what must stay on this machine go to Anthropic."""
+        if self.provider == "claude-code" and self.base_url:
+            raise ValueError("claude-code takes no base_url")
+        return self
+
     @property
     def reading(self) -> "ExtractionSettings":
         """The settings of all other work: extraction, the journal, checkpoints, merges and conflicts."""
-        is_local = str(self.provider) == "claude-code" if self.read_locally is None else self.read_locally
+        is_local = self.provider == "claude-code" if self.read_locally is None else self.read_locally
         return self.model_copy(update={"provider": "local", "model": None, "base_url": None}) if is_local else self
 
 

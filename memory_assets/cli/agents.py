@@ -101,7 +101,7 @@ def _with_consent(context: typer.Context, change: Callable[..., list["FileChange
         _preview(planned)
     if dry_run:
         return False
-    if planned and not yes and (as_json or not _agrees(f"Change {plural(len({c.path for c in planned}), 'file')}?")):
+    if planned and not yes and (as_json or not agrees(f"Change {plural(len({c.path for c in planned}), 'file')}?")):
         raise InvalidInputError("Nothing was changed.", "Answer y, or pass --yes.")
     change()
     return bool(planned)
@@ -119,7 +119,7 @@ def _advise(connection: "Connection", memory: "Memory") -> None:
 
 def _offer_permissions(allow: Callable[[], object], *, may_ask: bool) -> None:
     say("Claude Code may ask you before each `recall`. The tools that only read can be allowed in its settings.json.")
-    if may_ask and _agrees("Allow them?"):
+    if may_ask and agrees("Allow them?"):
         allow()
         say("Allowed. `propose_memory` still asks.")
     else:
@@ -138,8 +138,8 @@ def _preview(planned: list["FileChange"]) -> None:
         say("Nothing to change.")
 
 
-def _agrees(question: str) -> bool:
-    """These are another program's files, so only a yes is a yes."""
+def agrees(question: str) -> bool:
+    """For another program's files, or for sending text away, only a yes is a yes."""
     print(f"{question} [y/N] ", end="", flush=True)
     answer = sys.stdin.readline()
     if not sys.stdin.isatty():

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from memory_assets.cli.context import open_memory, parse_day, wants_json
+from memory_assets.cli.model_offer import offer_claude_code
 from memory_assets.cli.output import plural, print_json, say, short_path, table
 from memory_assets.errors import InvalidInputError
 
@@ -37,6 +38,7 @@ def init(
     if not found:
         say("Found nothing new. Add a folder or an export with `memory add PATH`.")
     if memory.sources():
+        offer_claude_code(memory, may_ask=not yes)
         say("Next: `memory sync`, then `memory review`.")
     elif found:
         say("Nothing was added. `memory init --yes` adds all of these.")

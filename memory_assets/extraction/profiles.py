@@ -14,7 +14,7 @@ from memory_assets.models import Frozen
 class Profile(Frozen):
     model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
 
-    provider: Literal["local", "openai", "anthropic"] | Provider = "local"
+    provider: Literal["local", "openai", "anthropic", "claude-code"] | Provider = "local"
     strategy: Literal["prompt", "structured_output", "function_calling"] | Strategy = "structured_output"
     model: str | None = None
     base_url: str | None = None

@@ -81,7 +81,7 @@ def _describe(prompts: Prompts, model: str) -> list[AnalysisType]:
 
 def model_name(settings: ExtractionSettings) -> str:
     if settings.provider != "local":
-        return f"{settings.provider}/{settings.model}"
+        return f"{settings.provider}/{settings.model or 'default'}"
     from memory_assets.extraction.engines import Classifier
 
     return Classifier().model

@@ -7,6 +7,7 @@ from itertools import islice
 
 from memory_assets.embedding import local_embedder
 from memory_assets.errors import MemoryAssetsError
+from memory_assets.extraction.llm.claude_code_provider import find_program
 from memory_assets.facets.stage import analysis_types
 from memory_assets.ingest.changes import Change, list_files
 from memory_assets.ingest.scan import read_records
@@ -108,7 +109,9 @@ def _try_agent(store: Store, connection: Connection) -> Finding:
 def _try_extraction(store: Store) -> str:
     settings, types = store.settings.extraction, analysis_types(store)
     key = settings.api_key_env or ("" if settings.base_url else f"{settings.provider.upper()}_API_KEY")
-    if settings.provider != "local" and key and not os.environ.get(key):
+    if settings.provider == "claude-code":
+        find_program()
+    elif settings.provider != "local" and key and not os.environ.get(key):
         raise MemoryAssetsError(f"{key} is not set.", "Export it, or change [extraction] in config.toml.")
     return f"{len(types)} analysis types, by {', '.join(sorted({type_.model for type_ in types}))}."
 

@@ -125,6 +125,10 @@ def _usage(request: Request, reply: Reply) -> Usage:
 
 
 def _open(profile: Profile) -> Provider:
+    if profile.provider == "claude-code":
+        from memory_assets.extraction.llm.claude_code_provider import ClaudeCodeProvider
+
+        return ClaudeCodeProvider(profile)
     if not profile.model:
         raise ConfigurationError(f"The provider {profile.provider} needs a model.", "Set `model` to its name.")
     try:

@@ -14,7 +14,8 @@ from memory_assets.extraction.protocols import Request
 
 class LlmEngine:
     def __init__(self, profile: Profile, frame: str) -> None:
-        self.model = f"{profile.provider if isinstance(profile.provider, str) else 'custom'}/{profile.model}"
+        provider = profile.provider if isinstance(profile.provider, str) else "custom"
+        self.model = f"{provider}/{profile.model or 'default'}"
         self._frame = frame
         self._client = Client(profile)
 
