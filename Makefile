@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench soak workers
+.PHONY: demo test test-clients lint bench soak workers
 
 demo: .venv/.installed
 	@$(BIN)/memory demo
 
 test: .venv/.installed-all
 	$(BIN)/pytest -n 2 --dist worksteal
+
+test-clients: .venv/.installed-all
+	tests/clients/run $(ARGS)
 
 lint: .venv/.installed-all
 	$(BIN)/ruff check

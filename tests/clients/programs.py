@@ -1,0 +1,160 @@
+"""How to point each real agent at the model server, and make it take one turn."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.clients.model_server import Call
+
+KEY = "made-up-key"
+SECONDS = 240
+
+
+def clean_environment(user):
+    """Nothing of this machine's but the system's own programs. The fresh copies come first."""
+    fresh = Path(os.environ["MEMORY_TEST_CLIENTS"]).resolve() / "node_modules" / ".bin"
+    assert all((fresh / program.command[0]).exists() for program in PROGRAMS), "run `make test-clients`"
+    path = os.pathsep.join([str(fresh), str(Path(shutil.which("node")).parent), os.defpath])
+    our_models = {"HF_HOME": os.environ["HF_HOME"], "HF_HUB_OFFLINE": "1"}
+    return {"HOME": str(user), "PATH": path, "LANG": "C.UTF-8", "TZ": "UTC", "SHELL": "/bin/bash"} | our_models
+
+
+class Program:
+    """`command` is followed by `options`, and then by the prompt."""
+
+    def __init__(self, user, project, server):
+        self.user, self.project, self.server = user, project, server
+        self.environment = clean_environment(user) | self.variables()
+        for name, text in self.files().items():
+            (user / name).parent.mkdir(parents=True, exist_ok=True)
+            (user / name).write_text(text)
+
+    def files(self):
+        return {}
+
+    def ask(self, prompt, *replies, command=None):
+        """Take one turn in the project, and return the requests that it made."""
+        self.server.expect(*replies)
+        done = subprocess.run(
+            [*(command or self.command), *self.options, prompt],
+            cwd=self.project,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=SECONDS,
+        )
+        self.printed = done.stdout + done.stderr
+        assert done.returncode == 0 and not self.server.script, self.printed
+        return self.server.turns
+
+
+class ClaudeCode(Program):
+    name = "claude-code"
+    command = ("claude",)
+    options = (
+        "--allowedTools=Bash,Write",
+        "--permission-mode=manual",
+        "--output-format=stream-json",
+        "--verbose",
+        "-p",
+    )
+
+    def variables(self):
+        return {
+            "ANTHROPIC_BASE_URL": self.server.url,
+            "ANTHROPIC_API_KEY": KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
+    def write(self, name, text):
+        return Call("Write", {"file_path": str(self.project / name), "content": text})
+
+    def recall(self, query):
+        return Call("mcp__memory-assets__recall", {"query": query})
+
+
+class Codex(Program):
+    name = "codex"
+    command = ("codex", "exec")
+    # The owner would trust the hooks at a prompt, which `exec` does not show.
+    options = ("--dangerously-bypass-hook-trust",)
+
+    def variables(self):
+        return {"MODEL_KEY": KEY}
+
+    def files(self):
+        provider = f'name = "Mock"\nbase_url = "{self.server.url}/v1"\nenv_key = "MODEL_KEY"\nwire_api = "responses"'
+        # Its own sandbox needs namespaces that cannot always be nested inside ours.
+        settings = 'model_provider = "mock"\nsandbox_mode = "danger-full-access"'
+        return {".codex/config.toml": f"{settings}\n\n[model_providers.mock]\n{provider}\n"}
+
+    def shell(self, command):
+        return self._call("exec_command", {"cmd": command})
+
+    def write(self, name, text):
+        return self._call("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{text}\n*** End Patch")
+
+    def recall(self, query):
+        return self._call("mcp__memory_assets__recall", {"query": query})
+
+    def _call(self, tool, arguments):
+        return Call("exec", f"text(await tools.{tool}({json.dumps(arguments)}))")
+
+
+class Gemini(Program):
+    name = "gemini"
+    command = ("gemini",)
+    options = ("--model=gemini-2.5-pro", "--yolo", "--prompt")
+
+    def variables(self):
+        return {"GOOGLE_GEMINI_BASE_URL": self.server.url, "GEMINI_API_KEY": KEY}
+
+    def files(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        trusted = {str(self.project): "TRUST_FOLDER"}
+        return {".gemini/settings.json": json.dumps(settings), ".gemini/trustedFolders.json": json.dumps(trusted)}
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def write(self, name, text):
+        return Call("write_file", {"file_path": str(self.project / name), "content": text})
+
+    def recall(self, query):
+        return Call("mcp_memory-assets_recall", {"query": query})
+
+
+class OpenCode(Program):
+    name = "opencode"
+    command = ("opencode", "run")
+    options = ()
+
+    def variables(self):
+        return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
+
+    def files(self):
+        options = {"baseURL": f"{self.server.url}/v1", "apiKey": KEY}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"model": {}}}
+        settings = {"$schema": "https://opencode.ai/config.json", "model": "mock/model", "provider": {"mock": provider}}
+        return {".config/opencode/opencode.json": json.dumps(settings, indent=2)}
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "Run it"})
+
+    def write(self, name, text):
+        return Call("write", {"filePath": str(self.project / name), "content": text})
+
+    def recall(self, query):
+        return Call("memory-assets_recall", {"query": query})
+
+
+PROGRAMS = (ClaudeCode, Codex, Gemini, OpenCode)
