@@ -42,6 +42,9 @@ class FileUse(Frozen):
     path: str
     action: Literal["read", "edited"]
     blob: str | None = None
+    asked_at: datetime | None = None
+    seen_at: datetime | None = None
+    """When the turn that used it began and ended, if that was in the session that this one was forked from."""
 
 
 class Turn(Frozen):
@@ -88,6 +91,10 @@ class Event(Frozen):
     turn: Turn | None = None
     withdrawn: bool = False
     """Unsent, deleted or cancelled: no version of this identity is evidence any longer."""
+    revised: AwareDatetime | None = None
+    """When this version came to be, where the format says. An older one never takes the place of a newer."""
+    wrapped_text: str | None = None
+    """The text with the blocks that tools put round it. It is not stored, but a purge may know the message by it."""
     meta: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -127,6 +134,8 @@ class Skipped(Frozen):
 
     reason: str
     count: int = 1
+    external_ids: tuple[str, ...] = ()
+    """Those that an earlier version of the reader took for events. What it stored of them goes."""
 
 
 def digest(*parts: str) -> str:

@@ -27,7 +27,13 @@ select
     l.path,
     l.line,
     e.seen_at,
-    e.seq
+    e.seq,
+    -- What stands for a request: of a prompt, only the owner's own prose, without templates and pastes.
+    case
+        when e.channel = 'agent' and e.stated_role = 'owner' and e.spans is not null then trim(array_to_string(
+            [e.text[span.start + 1:span.stop] for span in e.spans if span.kind = 'own'], ' '), ' ' || chr(10))
+        else e.text
+    end as own_text
 from {{ ref('event_log') }} as e
 join {{ ref('locations') }} as l on l.event_id = e.id
 left join {{ ref('identities') }} as i on i.handle = lower(e.author)

@@ -4,7 +4,7 @@ with messages as (
     select
         id, day, source, thread_id as session_id, role, cwd, seq, turn as facts,
         coalesce(ts, seen_at) as ts,
-        case when role = 'owner' then trim(text[:1000]) end as words,
+        case when role = 'owner' then trim(coalesce(nullif(own_text, ''), text)[:1000]) end as words,
         count(*) filter (role = 'owner') over (partition by source, thread_id order by ts, seq) as turn
     from {{ ref('events') }}
     where thread_id in (select unnest($sessions::json::text[]))
@@ -48,11 +48,16 @@ turns as (
 
 uses as (
     select
-        m.source, m.session_id, m.turn, m.ts, m.seq, coalesce(p.ts, m.ts) as asked_at,
-        unnest(from_json(m.facts -> 'files', '[{"path": "text", "action": "text", "blob": "text"}]'), recursive := true)
-    from messages as m
+        m.source, m.session_id, m.turn, m.seq, m.used.path, m.used.action, m.used.blob,
+        -- A fork has its parent's files, with the times at which the parent saw them.
+        coalesce(m.used.seen_at, m.ts) as ts, coalesce(m.used.asked_at, p.ts, m.ts) as asked_at
+    from (
+        select *, unnest(from_json(facts -> 'files',
+            '[{"path": "text", "action": "text", "blob": "text", "asked_at": "timestamptz", "seen_at": "timestamptz"}]'
+        )) as used
+        from messages where role = 'assistant'
+    ) as m
     left join prompts as p using (source, session_id, turn)
-    where m.role = 'assistant'
 ),
 
 -- An edit whose result the transcript does not show makes the content unknown. A partial read changes nothing.

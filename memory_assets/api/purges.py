@@ -6,7 +6,7 @@ from memory_assets.store import Session, Store, registry
 from memory_assets.sync.changes import notice_changes
 from memory_assets.sync.plan import Limits
 from memory_assets.upkeep import purge
-from memory_assets.upkeep.purge_plan import STORED_EVENTS, PurgePlan, plan_purge
+from memory_assets.upkeep.purge_plan import STORED_COMMANDS, STORED_EVENTS, PurgePlan, plan_purge
 
 OUT_OF_REACH = (
     "the source files themselves",
@@ -19,6 +19,7 @@ class Purge(Frozen):
     """What a purge erases, or would."""
 
     events: int
+    commands: int = 0
     files: dict[str, int]
     """The source files that those events came from, with the count of each."""
     memories: tuple[str, ...]
@@ -52,10 +53,13 @@ def run_purge(store: Store, matching: str | None, event: str | None, source: str
 
 def _describe(db: Session, plan: PurgePlan, *, erased: bool) -> Purge:
     chosen = "in (select unnest($ids::text[]))"
+    commands = db.value(f"select count(distinct id) from {STORED_COMMANDS} where id {chosen}", ids=plan.event_ids)
+    stored = f"(select id, path from {STORED_EVENTS} union all select id, path from {STORED_COMMANDS})"
     return Purge(
-        events=len(plan.event_ids),
+        events=len(plan.event_ids) - commands,
+        commands=commands,
         files=db.pairs(
-            f"select path, count(*) from {STORED_EVENTS} where id {chosen} group by 1 order by 2 desc, 1",
+            f"select path, count(*) from {stored} where id {chosen} group by 1 order by 2 desc, 1",
             ids=plan.event_ids,
         ),
         memories=tuple(db.column(f"select text from memories where id {chosen} order by 1", ids=plan.candidate_ids)),

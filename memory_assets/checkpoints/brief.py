@@ -11,7 +11,7 @@ PROMPTS = 6
 FILES = 20
 
 _PROMPTS = """
-    select text[:4000] from events
+    select coalesce(nullif(own_text, ''), '(a template or a paste)')[:4000] from events
     where source = $source and thread_id = $session and role = 'owner' and is_current
     qualify row_number() over (order by ts, seq) in (select 1 union select unnest(range($turn - $count + 2, $turn + 1)))
         and $turn > 0

@@ -25,7 +25,7 @@ def search(
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many hits.")] = 10,
     kind: Annotated[
         list[str] | None,
-        typer.Option(metavar="K", help="memory, event, document, skill or facet. Default: all but facet."),
+        typer.Option(metavar="K", help="memory, event, document, skill, command or facet. Default: all but facet."),
     ] = None,
     source: Annotated[str | None, typer.Option(help="A source's kind or id.")] = None,
     scope: Annotated[str | None, typer.Option("--scope", "--workspace", help="A scope or workspace.")] = None,

@@ -1,5 +1,6 @@
 """`sync` and `rebuild`."""
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 PROBLEMS_SHOWN = 5
+
+_COUNTED_AS = {
+    "bookkeeping": "bookkeeping record",
+    "editor state": "editor database",
+    "reasoning": "reasoning block",
+    "reasoning or tool use": "reasoning or tool block",
+    "no text": "without text",
+}
+_COUNTABLE = re.compile(r"^(?!(?:before|excluded|marked|without) |.* (?:of|without) ).*(?<!s)(?<!ed)$")
 
 
 @commands.command(rich_help_panel="Sources")
@@ -58,7 +68,7 @@ def rebuild(context: typer.Context) -> None:
 def print_summary(summary: "SyncSummary") -> None:
     lines = {
         "Read": f"{plural(summary.files_read, 'new or changed file')}, {plural(summary.events, 'new event')}",
-        "Skipped": ", ".join(f"{count:,} {reason}" for reason, count in summary.skipped.items()),
+        "Skipped": ", ".join(_skipped(reason, count) for reason, count in summary.skipped.items()),
         "Extracted": plural(summary.chunks_extracted, "chunk")
         + f", dropped {plural(summary.dropped, 'claim')} without valid evidence" * bool(summary.dropped),
         "Proposed": plural(summary.proposed, "candidate")
@@ -68,6 +78,14 @@ def print_summary(summary: "SyncSummary") -> None:
     for label, line in lines.items():
         if line:
             say((f"{label:<10}", "bold"), line)
+
+
+def _skipped(reason: str, count: int) -> str:
+    """A reason is a thing that can be counted, or says in what state the records are."""
+    noun = _COUNTED_AS.get(reason, reason)
+    if not _COUNTABLE.search(noun):
+        return f"{count:,} {noun}"
+    return plural(count, noun, noun.removesuffix("y") + "ies" if noun.endswith("y") else "")
 
 
 def _finish(context: typer.Context, memory: "Memory", summary: "SyncSummary", known: Iterable["FileProblem"]) -> None:

@@ -30,7 +30,7 @@ def purge(
     """Erase events and all that came from them, for good. Previews first."""
     memory = open_memory(context)
     result = memory.purge(matching=matching, event=event, source=source)
-    found = result.events or result.decisions or result.hidden_files
+    found = result.events or result.commands or result.decisions or result.hidden_files
     if not wants_json(context):
         _preview(result)
         yes = yes or (bool(found) and sys.stdin.isatty() and typer.confirm("Erase all of this? It cannot be undone."))
@@ -103,10 +103,11 @@ def doctor(context: typer.Context) -> None:
 
 
 def _preview(result: "Purge") -> None:
-    if not (result.events or result.decisions or result.hidden_files):
+    if not (result.events or result.commands or result.decisions or result.hidden_files):
         say("Nothing matches.")
         return
-    say((f"{plural(result.events, 'event')} and {plural(result.decisions, 'decision')}", "bold"), ", from:")
+    ran = f", {plural(result.commands, 'command')}" if result.commands else ""
+    say((f"{plural(result.events, 'event')}{ran} and {plural(result.decisions, 'decision')}", "bold"), ", from:")
     for path, count in islice(result.files.items(), LISTED):
         say(f"  {count:>6,}  {short_path(path)}")
     if len(result.files) > LISTED:

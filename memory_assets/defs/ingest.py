@@ -1,10 +1,11 @@
-"""From source files to events and chunks."""
+"""From source files to events, commands and chunks."""
 
 import dagster as dg
 
 from memory_assets.defs.declarations import checks, made_by, stage, table
 from memory_assets.defs.partitions import DAYS, ONE_RUN
 from memory_assets.ingest.chunks import chunk_days, chunk_threads
+from memory_assets.ingest.commands import append_commands
 from memory_assets.ingest.events import append_events
 from memory_assets.ingest.scan import scan_sources
 from memory_assets.reports import Report
@@ -38,6 +39,22 @@ def source_files(work: Work) -> Report:
 def raw_events(work: Work) -> Report:
     """The day's inbox rows, appended to `events`. Moves `document_heads`."""
     return append_events(work.store, work.days)
+
+
+@dg.asset(
+    deps=[source_files],
+    partitions_def=DAYS,
+    backfill_policy=ONE_RUN,
+    group_name="ingest",
+    kinds={"duckdb"},
+    code_version=model_version("commands"),
+    metadata=table("commands") | made_by("commands"),
+    check_specs=checks("commands"),
+)
+@stage
+def commands(work: Work) -> Report:
+    """The shell commands that agents ran that day, redacted, each with what came of it."""
+    return append_commands(work.store, work.days)
 
 
 @dg.asset(

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from memory_assets.defs.declarations import stage, table
-from memory_assets.defs.ingest import raw_events
+from memory_assets.defs.ingest import commands, raw_events
 from memory_assets.lessons.habits.stage import habit_version, mine_habits
 from memory_assets.lessons.pitfalls import mine_pitfalls
 from memory_assets.lessons.project_commands import mine_commands
@@ -26,7 +26,7 @@ def habits(work: Work) -> Report:
 
 
 @dg.asset(
-    key=["lessons", "pitfall"], deps=[raw_events], group_name="lessons", kinds={"duckdb"}, metadata=table("lessons")
+    key=["lessons", "pitfall"], deps=[commands], group_name="lessons", kinds={"duckdb"}, metadata=table("lessons")
 )
 @stage
 def pitfalls(work: Work) -> Report:
@@ -35,7 +35,7 @@ def pitfalls(work: Work) -> Report:
 
 
 @dg.asset(
-    key=["lessons", "command"], deps=[raw_events], group_name="lessons", kinds={"duckdb"}, metadata=table("lessons")
+    key=["lessons", "command"], deps=[commands], group_name="lessons", kinds={"duckdb"}, metadata=table("lessons")
 )
 @stage
 def project_commands(work: Work) -> Report:

@@ -22,6 +22,8 @@ class Change:
     fingerprint: str
     problem: Problem | None = None
     """Set when `path` is a source's root and its files cannot even be listed."""
+    improves: bool = False
+    """An earlier version of its reader may have read it."""
 
 
 @dataclass
@@ -49,15 +51,15 @@ def find_changes(store: Store) -> Changes:
                 changes.changed.append(Change(source, Path(source.path), listed.cause, listed))
             continue
         version = source_kind(source.kind).version
-        reader = f"/{version}" if version > 1 else ""
+        reader = f"/v{version}" if version > 1 else ""
         for path in listed:
             name, stored = str(path), storable_path(path)
             if tombstones and tombstones.hides_file(stored):
                 continue
             log = "" if name.endswith(_NEVER_SQLITE) else _state(f"{name}-wal")
             fingerprint = f"{_state(name)}/{log}/{source.since}{reader}"
-            if seen.pop(stored, None) != fingerprint:
-                changes.changed.append(Change(source, path, fingerprint))
+            if (before := seen.pop(stored, "")) != fingerprint:
+                changes.changed.append(Change(source, path, fingerprint, improves=not before.endswith(reader)))
         changes.vanished += [(source.id, path) for path in seen]
     return changes
 

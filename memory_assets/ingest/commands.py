@@ -47,5 +47,10 @@ def settle_commands(db: Session) -> list[date]:
                 else exists (select 1 from source_files f where f.source_id = c.source_id and f.path = c.path)
                     or c.thread_id <> i.thread_id end"""
     )
+    # A memory must not lose the quote that it was approved on.
+    db.execute(
+        """delete from command_inbox i using decisions d
+           where d.event_id = i.id and not contains(concat_ws(chr(10), i.command, i.error), d.quote)"""
+    )
     db.execute("update command_inbox i set ts = c.ts, day = c.day from command_log c where c.id = i.id")
     return db.column("select distinct day from command_inbox")

@@ -11,7 +11,8 @@ from memory_assets.reports import Report
 from memory_assets.store import Row, Session, Store, dirty
 from memory_assets.store.batches import ON_DAYS, day_batches, rows_by_day
 
-_LOCATION_COLUMNS = ("identity", "source_id", "path", "line", "document")
+_LOCATION_COLUMNS = ("identity", "source_id", "path", "line", "document", "revised")
+_INBOX_ONLY = (*_LOCATION_COLUMNS, "improves")
 _READY = f"{ON_DAYS} and seq <= (select value::bigint from meta where key = 'settled')"
 
 
@@ -20,7 +21,7 @@ def append_events(store: Store, days: Sequence[date]) -> Report:
     for batch in day_batches(store, "inbox", days, "Storing events"):
         with store.lock("inbox"), store.write() as db:
             counts["appended"] += db.value(
-                f"""insert into event_log by name select * exclude ({", ".join(_LOCATION_COLUMNS)}) from inbox
+                f"""insert into event_log by name select * exclude ({", ".join(_INBOX_ONLY)}) from inbox
                     where {_READY} and id not in (select id from event_log) order by day desc, seq""",
                 days=batch,
             )
@@ -47,13 +48,16 @@ def record_text(store: Store, text: str, *, source: str, role: Role, author: str
         row = Intake(store).row(event, source, None, locator)
         if not db.value("select count(*) from locations where event_id = $id", id=row["id"]):
             location = {name: row[name] for name in (*_LOCATION_COLUMNS, "seq")}
-            db.insert("event_log", [{name: row[name] for name in row if name not in _LOCATION_COLUMNS}])
+            db.insert("event_log", [{name: row[name] for name in row if name not in _INBOX_ONLY}])
             db.insert("locations", [location | {"event_id": row["id"], "is_head": True}])
     return row
 
 
 def _move_heads(db: Session, days: list[date]) -> list[str]:
-    """Locate the new events and return those that they supersede. The last read wins, in any order of days."""
+    """Locate the new events and return those that they supersede.
+
+    The version that was revised last wins, where all say when. Otherwise the last read does, in any order of days.
+    """
     db.execute(f"delete from locations where event_id in (select id from inbox where {_READY})", days=days)
     db.execute(
         f"""insert into locations by name
@@ -63,10 +67,11 @@ def _move_heads(db: Session, days: list[date]) -> list[str]:
     return db.column(
         f"""
         update locations l set is_head = false
-        from (select identity, max(seq) as seq from locations
+        from (select identity, if(count(revised) = count(*), arg_max(seq, (revised, seq)), max(seq)) as seq
+              from locations
               where identity in (select identity from inbox where {_READY})
               group by identity having count(*) > 1) newest
-        where l.identity = newest.identity and l.seq < newest.seq and l.is_head
+        where l.identity = newest.identity and l.seq <> newest.seq and l.is_head
         returning l.event_id
         """,
         days=days,

@@ -1,9 +1,13 @@
 """Compare freshly read rows with what is stored, so that only news stays in the inbox."""
 
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
+from memory_assets.ingest.rereading import take_improvements
+from memory_assets.ingest.templates import mark_templates
 from memory_assets.store import Session, dirty
+from memory_assets.store.session import json_list
 
 
 def settle(db: Session, vanished: list[tuple[str, str]], today: date) -> int:
@@ -12,8 +16,11 @@ def settle(db: Session, vanished: list[tuple[str, str]], today: date) -> int:
     last = db.value("select max(seq) from inbox")
     gone = ["".join(file) for file in vanished]
     db.execute("delete from inbox where seq not in (select min(seq) from inbox group by id)")
-    touched = _follow_moves(db) + _follow_renames(db, gone) + _update_turns(db) + _retire(db, vanished)
+    touched = _follow_moves(db) + _follow_renames(db, gone)
+    improved = take_improvements(db)
+    touched += improved + _update_turns(db) + _retire(db, vanished)
     _drop_known(db)
+    touched += mark_templates(db, settled, improved)
     _date_rows(db, settled, today)
     db.execute(
         """update sources set allow_remote = false where allow_remote and not remote_chosen
@@ -79,13 +86,14 @@ def _follow_renames(db: Session, gone: list[str]) -> list[str]:
 
 
 def _update_turns(db: Session) -> list[str]:
-    """A live session tells more about a turn as it goes on: that it was interrupted, or not its only prompt."""
+    """A live session tells more as it goes on: its title, that a turn was interrupted, or not its only one."""
     return db.column(
         """
-        update event_log e set turn = i.turn, meta = i.meta
+        update event_log e set turn = i.turn, meta = i.meta, title = coalesce(i.title, e.title)
         from inbox i join locations l on l.event_id = i.id and l.path = i.path
         where e.id = i.id and i.turn is not null
-            and (e.turn::text is distinct from i.turn::text or e.meta::text is distinct from i.meta::text)
+            and (e.turn::text is distinct from i.turn::text or e.meta::text is distinct from i.meta::text
+                or e.title is distinct from coalesce(i.title, e.title))
         returning e.id
         """
     )
@@ -103,6 +111,19 @@ def _retire(db: Session, vanished: list[tuple[str, str]]) -> list[str]:
     files = {"gone": ["".join(file) for file in vanished], "excluded": [p for _, p in vanished if Path(p).exists()]}
     db.execute(f"delete from inbox where {retired}", **files)
     return db.column(f"update locations set is_head = false where is_head and {retired} returning event_id", **files)
+
+
+def retire_documents(db: Session, kept: Mapping[tuple[str, str], Collection[str]]) -> list[date]:
+    """A file may hold many notes, as a zip does. One that it no longer holds has no current version."""
+    retired = db.column(
+        """update locations set is_head = false
+           where is_head and document is not null and source_id || path in (select unnest($files::json::text[]))
+               and source_id || path || document not in (select unnest($kept::json::text[]))
+           returning event_id""",
+        files=json_list("".join(file) for file in kept),
+        kept=json_list("".join((*file, document)) for file, documents in kept.items() for document in documents),
+    )
+    return days_of(db, retired)
 
 
 def _drop_known(db: Session) -> None:

@@ -1,9 +1,12 @@
 """Rows on their way to the inbox, in batches that are stored while the next is being read."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Self
 
+from memory_assets.ingest.inbox import retire_documents
+from memory_assets.ingest.rereading import disown
 from memory_assets.models import Problem
 from memory_assets.store import Row, Session, Store, dirty
 from memory_assets.store.session import pack
@@ -19,6 +22,8 @@ class _Batch:
     commands: list[str] = field(default_factory=list)
     files: list[Row] = field(default_factory=list)
     problems: list[Row] = field(default_factory=list)
+    documents: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+    disowned: list[str] = field(default_factory=list)
     characters: int = 0
 
 
@@ -55,6 +60,13 @@ class InboxWriter:
             self._writing = self._writer.submit(self._write, self._batch)
             self._batch = _Batch()
 
+    def disown(self, identities: Iterable[str]) -> None:
+        self._batch.disowned += identities
+
+    def keep_only(self, source_id: str, path: str, documents: set[str]) -> None:
+        """These are all the notes that the file holds now."""
+        self._batch.documents[source_id, path] = documents
+
     def finish_file(
         self, source_id: str, path: str, fingerprint: str, problems: list[Problem], skipped: dict[str, int]
     ) -> None:
@@ -71,6 +83,10 @@ class InboxWriter:
         with self._store.write() as db:
             db.insert_packed("inbox", batch.rows)
             db.insert_packed("command_inbox", batch.commands)
+            if batch.disowned:
+                dirty.events_changed(db, disown(db, batch.disowned))
+            if batch.documents:
+                dirty.events_changed(db, retire_documents(db, batch.documents))
             forget_files(db, [(file["source_id"], file["path"]) for file in batch.files])
             db.insert("source_files", batch.files)
             db.insert("problems", batch.problems)

@@ -19,6 +19,8 @@ class Intake:
 
     def __init__(self, store: Store) -> None:
         self._zone = store.zone
+        self._is_erased: dict[tuple[str, str], bool] = {}
+        """For each session, whether all of its messages so far have been purged."""
         self._now = datetime.now(UTC)
         self._today = store.today()
         self._workspace_key = cache(workspace_key)
@@ -30,7 +32,16 @@ class Intake:
                                    (select value::bigint from meta where key = 'settled'), 0)"""
             )
 
-    def row(self, event: Event, kind: str, source_id: str | None, path: str, *, local_ids: bool = False) -> Row:
+    def row(
+        self,
+        event: Event,
+        kind: str,
+        source_id: str | None,
+        path: str,
+        *,
+        local_ids: bool = False,
+        improves: bool = False,
+    ) -> Row:
         event = redact(event)
         ts = _instant(event.ts)
         name = (kind, event.thread_id, event.external_id) if local_ids else (kind, event.external_id)
@@ -67,6 +78,8 @@ class Intake:
             "path": path,
             "line": event.line,
             "document": event.document,
+            "revised": _instant(event.revised),
+            "improves": improves,
         }
 
     def command_row(self, command: Command, kind: str, source_id: str, path: str) -> Row:
@@ -97,6 +110,30 @@ class Intake:
         """The row without its purged passages, or None if nothing else is left of it."""
         return self._tombstones.scrub(row) if self._tombstones else row
 
+    def unless_purged_as_read(self, event: Event, row: Row) -> Row | None:
+        """Like `unless_purged`, for a purge that an earlier reader's version of the event went through."""
+        if not self._tombstones:
+            return row
+        thread = (row["source"], event.thread_id)
+        # Answers to forms were left out then, so no purge could take them along with the rest of their session.
+        was_left_out = event.meta.get("extra") in ("question", "answer")
+        if was_left_out and self._is_erased.get(thread):
+            return None
+        as_sent = event.wrapped_text and digest(
+            row["source"], event.external_id, redact_text(event.wrapped_text), "False"
+        )
+        kept = self._tombstones.scrub(row, former_id=as_sent)
+        if event.channel == "agent":
+            self._is_erased[thread] = self._is_erased.get(thread, True) and not kept
+        return kept
+
+    def is_purged(self, command: Row) -> bool:
+        """Also if its session was purged, or a phrase in it, before commands were stored."""
+        thread = (command["source"], command["thread_id"])
+        return bool(self._tombstones) and (
+            self._is_erased.get(thread, False) or self._tombstones.hides_command(command)
+        )
+
     def _day(self, event: Event, ts: datetime | None) -> date | None:
         """Undated and future events go into today. An absurdly old one gets the first day, once that is known."""
         if event.ts and event.ts.year < FIRST_PLAUSIBLE_YEAR:
@@ -104,6 +141,11 @@ class Intake:
         if event.ts is None or ts is None or ts > self._now:
             return self._today
         return min(event.ts.date(), self._today) if event.all_day else ts.astimezone(self._zone).date()
+
+
+def identity_of(kind: str, external_id: str) -> str:
+    """Of a message whose id is unique within its kind."""
+    return digest("", kind, external_id)
 
 
 def _instant(moment: datetime | None) -> datetime | None:

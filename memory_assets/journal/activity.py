@@ -15,7 +15,8 @@ from memory_assets.store.sql_models import sql_models
 
 _READ_CHARACTERS = 1500
 _EVENTS = f"""
-    select id, role, channel, title, workspace, author_name, spans, text[:{_READ_CHARACTERS}] as text
+    select id, role, channel, title, workspace, author_name, own_text[:{_READ_CHARACTERS}] as text,
+        case when own_text = text then spans end as spans
     from events where {ON_DAYS} and id in (select unnest($ids::json::text[]))
 """
 _NOT_PROSE = re.compile(r"^[ \t]*(?:#+ .*|\|.*|[-+*>] (?:\[.\] )?|\d+\. )", re.MULTILINE)

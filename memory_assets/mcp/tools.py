@@ -66,11 +66,11 @@ class Tools:
             return answers.explained(memory, shared_evidence(db, memory))
 
     def search_history(self, query: str, k: Count = 8) -> str:
-        """Search raw conversations and notes, in the sources that the owner has opened to agents. Unreviewed."""
+        """Search raw conversations, notes and commands, in the sources that the owner opened to agents. Unreviewed."""
         from memory_assets.mcp import answers
         from memory_assets.mcp.disclosure import masked_hits
 
-        found = self._memory.search(query, k, kinds=("event", "document"), audience="agent")
+        found = self._memory.search(query, k, kinds=("event", "document", "command"), audience="agent")
         opened = [source.open_to_agents for source in self._memory.sources()]
         return answers.history(masked_hits(self._store, found.hits), any_open=any(opened), any_closed=not all(opened))
 

@@ -45,6 +45,7 @@ def _search(
     store: Store, state: folder.State, text: str, k: int, filters: Filters, weights: "Weights | None"
 ) -> SearchResult:
     from memory_assets.embedding import configured_embedder
+    from memory_assets.search.commands import with_commands
     from memory_assets.search.index.reader import reader
     from memory_assets.search.lookup import ranked_rows
     from memory_assets.search.meaning import query_vector
@@ -52,6 +53,8 @@ def _search(
     from memory_assets.search.ranking import Weights
     from memory_assets.search.snippets import as_hit
 
+    if filters.kinds == {"command"}:
+        return SearchResult(query=text, hits=with_commands(store, text, (), k, filters))
     settings, weights, where = store.settings.embedding, weights or Weights(), filters.where(store)
     with reader(store.home, state, configured_embedder(settings).name) as index:
         query = understand(text, index, store.today())
@@ -70,6 +73,7 @@ def _search(
 
         rows = ranked_rows(index, query, embed, where, k, weights) if query.words else []
     hits = tuple(as_hit(row, query.words, store.zone) for row in _still_true(store, rows, k, filters))
+    hits = with_commands(store, text, hits, k, filters)
     return SearchResult(query=text, hits=hits, vectors_incomplete=notice is not None, notice=notice)
 
 

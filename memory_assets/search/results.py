@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from memory_assets.models import Frozen
 
-Kind = Literal["memory", "event", "document", "skill", "facet"]
+Kind = Literal["memory", "event", "document", "skill", "facet", "command"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Audience = Literal["owner", "agent"]
 
@@ -13,7 +13,7 @@ Audience = Literal["owner", "agent"]
 class Hit(Frozen):
     kind: Kind
     id: str
-    """The id of the memory, facet or event. That of a document or skill is its current version's event."""
+    """The id of the memory, facet, event or command. That of a document or skill is its current version's event."""
     external_id: str | None
     text: str
     """A whole memory or message; of a long message or a document, the passage that matches best."""

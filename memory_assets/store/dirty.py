@@ -23,10 +23,18 @@ def events_changed(db: Session, days: Iterable[date | None]) -> None:
     _mark(db, "raw_events", days)
 
 
+def commands_changed(db: Session, days: Iterable[date] | None = None) -> None:
+    """On these days, or on all that have any."""
+    if days is None:
+        days = db.column("select day from command_log union select day from command_inbox")
+    _mark(db, "commands", days)
+
+
 def everything_changed(db: Session) -> None:
     """The caches were emptied, or the SQL that fills them is new."""
     _mark_history(db, "raw_events")
     _mark(db, "raw_events", db.column("select distinct day from inbox where day is not null"))
+    commands_changed(db)
     if db.value("select count(*) from inbox"):
         files_changed(db)
     if db.value("select (select count(*) from decisions) + (select count(*) from proposals)"):

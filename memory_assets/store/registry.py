@@ -84,6 +84,7 @@ def save_source(db: Session, source: Source) -> None:
     db.execute("delete from sources where id = $id", id=source.id)
     db.insert("sources", [source.model_dump()])
     _reconsider(db, "source_id = $id", id=source.id)
+    dirty.commands_changed(db, db.column("select distinct day from command_log where source_id = $id", id=source.id))
 
 
 def remove_source(db: Session, source_id: str) -> None:

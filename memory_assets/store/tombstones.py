@@ -20,6 +20,7 @@ class Tombstones:
     def __init__(self, db: Session) -> None:
         self._key = bytes.fromhex(db.get_meta("purge_key") or "")
         self._digests = set(db.column("select digest from purges")) if self._key else set()
+        self._homes_met: dict[tuple[str, str], set[str]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._digests)
@@ -27,15 +28,19 @@ class Tombstones:
     def hides_file(self, path: str) -> bool:
         return self._has("file", path)
 
-    def scrub(self, row: Row) -> Row | None:
+    def scrub(self, row: Row, former_id: str | None = None) -> Row | None:
         """An inbox row with its purged passages blanked, so that spans and lines stay; None if all is gone."""
-        text = row["text"]
-        if self._has("event", row["id"]) or self._has("identity", row["identity"]):
+        text, home = row["text"], _home(row)
+        if was_purged := self._has("home", home):
+            self._homes_met.setdefault((row["source"], row["thread_id"]), set()).add(home)
+        if (
+            self._has("event", row["id"])
+            or self._has("event", former_id or "")
+            or self._has("identity", row["identity"])
+        ):
             return None
         if row["document"] and self._has("document", text):
             return None
-        home = _home(row)
-        was_purged = self._has("home", home)
         for match in _passages(text):
             plain = normalise(match[0])
             if self._has("anywhere", plain) or (was_purged and self._has("passage", home, plain)):
@@ -46,12 +51,26 @@ class Tombstones:
             return row
         return row | {"text": text} if _WORD.search(text) else None
 
-    def bury(self, db: Session, events: Iterable[Row], pattern: re.Pattern[str] | None, files: Iterable[str]) -> None:
+    def hides_command(self, row: Row) -> bool:
+        """Whether it was erased, or holds a phrase that `scrub` has found purged from its session."""
+        text = f"{row['command']}\n{row['error'] or ''}"
+        homes = self._homes_met.get((row["source"], row["thread_id"]), ())
+        return self._has("event", row["id"]) or any(self._without_phrases(text, home) != text for home in homes)
+
+    def bury(
+        self,
+        db: Session,
+        events: Iterable[Row],
+        pattern: re.Pattern[str] | None,
+        files: Iterable[str],
+        commands: Iterable[str],
+    ) -> None:
         """Record erased events. Each row has `survivors`, the text of its versions that stay, and `whole`."""
         if not self._key:
             self._key = secrets.token_bytes(32)
             db.set_meta("purge_key", self._key.hex())
         marks = [("file", path) for path in files] + [mark for event in events for mark in _marks(event, pattern)]
+        marks += [("event", command) for command in commands]
         fresh = {self._digest(*mark) for mark in marks} - self._digests
         now = db.value("select now()")
         db.insert("purges", ({"digest": digest, "purged_at": now} for digest in fresh))
@@ -79,7 +98,8 @@ class Tombstones:
 def _marks(event: Row, pattern: re.Pattern[str] | None) -> Iterator[tuple[str, ...]]:
     """A matching passage is refused anywhere. The others only in their own note or message: "Thanks" is no secret."""
     home, text = _home(event), event["text"]
-    if event["whole"]:
+    # A better reader may word a prompt differently.
+    if event["whole"] or (event["channel"] == "agent" and not event["survivors"] and not pattern):
         yield "identity", event["identity"]
     if not (event["document"] and event["survivors"]):
         yield ("document", text) if event["document"] else ("event", event["id"])

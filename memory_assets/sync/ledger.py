@@ -117,7 +117,7 @@ def first_days(store: Store) -> list[date]:
         known = [date.fromisoformat(day) for day in (db.get_meta(_FIRST_DAYS) or "").split()]
         first: date = db.value(
             """select least((select min(day) from event_log), (select min(day) from inbox),
-                            (select min(day) from dirty), $default)""",
+                            (select min(day) from command_log), (select min(day) from dirty), $default)""",
             default=known[0] if known else store.today() - timedelta(days=30),
         )
     if first not in known:

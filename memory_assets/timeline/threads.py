@@ -44,7 +44,8 @@ _THREADS = """
         select
             id, local_day, source, thread_id, ts, timeless, seq, role, is_current,
             list_contains($readable::text[], source_id) as readable,
-            strlen(text) >= 30 as telling,
+            role = 'owner' and own_text <> '' as is_request,
+            strlen(own_text) >= 30 as telling,
             {found} as found
         from dated where local_day between $since and $until
     ),
@@ -54,7 +55,7 @@ _THREADS = """
             count(*) as events,
             count(*) filter (role = 'owner') as own,
             min(ts) filter (not timeless) as time,
-            arg_min(id, (not is_current, -len(list_filter(found, lambda x: x)), role <> 'owner', not telling, ts, seq))
+            arg_min(id, (not is_current, -len(list_filter(found, lambda x: x)), not is_request, not telling, ts, seq))
                 as event_id
         from marked
         group by local_day, source, thread_id, readable
@@ -129,7 +130,8 @@ def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limi
 
 def _events(db: Session, ids: list[str]) -> dict[str, Row]:
     rows = db.rows(
-        """select id, source, channel, title, workspace, locator, is_current, text[:20000] as text,
+        """select id, source, channel, title, workspace, locator, is_current,
+               coalesce(nullif(own_text, ''), text)[:20000] as text,
                case role when 'owner' then 'me' else author_name end as author
            from events where id in (select unnest($ids::json::text[]))""",
         ids=json_list(ids),

@@ -19,7 +19,7 @@ from memory_assets.store import Session, Store, dirty, schema
 from memory_assets.store.copies import rewrite_database
 from memory_assets.store.tombstones import Tombstones
 from memory_assets.store.vectors import vector_cache_file
-from memory_assets.upkeep.purge_plan import ABOUT_EVENT, STORED_EVENTS, PurgePlan
+from memory_assets.upkeep.purge_plan import ABOUT_EVENT, STORED_COMMANDS, STORED_EVENTS, PurgePlan
 
 UNFINISHED = "unfinished_purge"
 _ERASED = "(select id from erased)"
@@ -34,14 +34,16 @@ def erase(db: Session, plan: PurgePlan) -> None:
     _bury(db, plan)
     _erase_decisions(db, plan)
     db.execute(f"delete from analysis_runs where id in ({_TAINTED_RUNS})", pattern=plan.pattern)
-    for table, column in (("event_log", "id"), ("inbox", "id"), ("locations", "event_id")):
-        db.execute(f"delete from {table} where {column} in {_ERASED}")
+    for table in ("event_log", "inbox", "command_log", "command_inbox"):
+        db.execute(f"delete from {table} where id in {_ERASED}")
+    db.execute(f"delete from locations where event_id in {_ERASED}")
     for table, columns in _NAMES.items():
         db.execute(
             f"delete from {table} where regexp_matches(concat_ws(' ', {columns}), $pattern)", pattern=plan.pattern
         )
     _erase_caches(db, days)
     dirty.events_changed(db, days)
+    dirty.commands_changed(db)
     dirty.claims_changed(db)
     earlier = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
     owed = {"events": earlier["events"] + plan.event_ids, "days": earlier["days"] + days}
@@ -88,6 +90,7 @@ def _days_to_redo(db: Session, plan: PurgePlan) -> list[date]:
         f"""select day from {STORED_EVENTS} where id in {_ERASED}
             union select day from event_log where channel = 'agent' and (source, thread_id) in (
                 select (source, thread_id) from event_log where id in {_ERASED})
+            union select day from {STORED_COMMANDS} where id in {_ERASED}
             union select day from facets where run_id in ({_TAINTED_RUNS})
             union select day from daily_summaries where regexp_matches(summary, $pattern)""",
         pattern=plan.pattern,
@@ -100,7 +103,7 @@ def _days_to_redo(db: Session, plan: PurgePlan) -> list[date]:
 
 def _bury(db: Session, plan: PurgePlan) -> None:
     events = db.rows(
-        f"""select id, identity, source, external_id, document, path, source_id,
+        f"""select id, identity, channel, source, external_id, document, path, source_id,
                 case when document is not null or $pattern is not null then text else '' end as text,
                 coalesce(regexp_matches({ABOUT_EVENT}, $pattern), false) as whole,
                 (select coalesce(list(kept.text), []) from events kept
@@ -108,7 +111,8 @@ def _bury(db: Session, plan: PurgePlan) -> None:
             from {STORED_EVENTS} e where id in {_ERASED} and source_id is not null""",
         pattern=plan.pattern,
     )
-    Tombstones(db).bury(db, events, re.compile(plan.pattern) if plan.pattern else None, plan.hidden_files)
+    commands = db.column(f"select id from {STORED_COMMANDS} where id in {_ERASED}")
+    Tombstones(db).bury(db, events, re.compile(plan.pattern) if plan.pattern else None, plan.hidden_files, commands)
     # A note with a version that stays is read again, for the passages that the two have in common.
     unread = plan.hidden_files + [event["path"] for event in events if event["document"] and event["survivors"]]
     for table in ("source_files", "problems"):

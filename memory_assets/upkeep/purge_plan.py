@@ -25,6 +25,11 @@ ABOUT_EVENT = """concat_ws(
     case when source_id is not null then thread_id || ' ' || external_id end,
     turn ->> 'branch', turn ->> '$.files[*].path', regexp_replace(meta::text, '"\\w+":', '', 'g'))"""
 
+STORED_COMMANDS = """(
+    select c.*,
+        concat_ws(' ', command, error, cwd, workspace_key, remote_seen, thread_id, c.path[length(s.path) + 1:]) as words
+    from (from command_log union all from command_inbox) c left join sources s on s.id = c.source_id)"""
+
 _SPACE = "[\\s\u00a0\u2000-\u200b\u202f\u3000]+"
 _ERASED = "in (select unnest($events::text[]))"
 
@@ -34,6 +39,7 @@ class PurgePlan:
     pattern: str | None
     """A regular expression for the matching text, in any letter case and spacing."""
     event_ids: list[str]
+    """Those of commands too, since a decision cites either."""
     candidate_ids: list[str]
     """Those with decisions. Their whole history goes, typed corrections included."""
     other_evidence: dict[str, str]
@@ -52,10 +58,12 @@ def plan_purge(db: Session, matching: str | None, event: str | None, source_id: 
     if pattern:
         condition = f"regexp_matches(text, $pattern) or regexp_matches({ABOUT_EVENT}, $pattern)"
         events = db.column(f"select id from {STORED_EVENTS} where {condition}", pattern=pattern)
+        events += db.column(f"select id from {STORED_COMMANDS} where regexp_matches(words, $pattern)", pattern=pattern)
     elif event is not None:
         events = _versions_of(db, event)
     else:
-        events = db.column(f"select id from {STORED_EVENTS} where source_id = $id", id=source_id)
+        stored = f"(select id, source_id from {STORED_EVENTS} union select id, source_id from {STORED_COMMANDS})"
+        events = db.column(f"select id from {stored} where source_id = $id", id=source_id)
     other_evidence = _other_evidence(db, events)
     candidates = _with_syntheses(
         db,
@@ -94,11 +102,14 @@ def _pattern(matching: str) -> str:
 def _versions_of(db: Session, event: str) -> list[str]:
     query = f"select distinct identity from {STORED_EVENTS} where starts_with(id, $id) and $id <> ''"
     identities = db.column(query, id=event.lower())
-    if not identities:
+    commands = db.column(
+        f"select distinct id from {STORED_COMMANDS} where starts_with(id, $id) and $id <> ''", id=event.lower()
+    )
+    if not identities and not commands:
         raise NotFoundError(f"No event has the id {event!r}.", "`memory search --json` shows the ids.")
-    if len(identities) > 1:
-        raise InvalidInputError(f"{len(identities)} event ids start with {event!r}.", "Type more of the id.")
-    return db.column(f"select id from {STORED_EVENTS} where identity = $identity", identity=identities[0])
+    if (count := len(identities + commands)) > 1:
+        raise InvalidInputError(f"{count} event ids start with {event!r}.", "Type more of the id.")
+    return commands or db.column(f"select id from {STORED_EVENTS} where identity = $identity", identity=identities[0])
 
 
 def _other_evidence(db: Session, events: list[str]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from memory_assets.store.sql_models import sql_models
 from memory_assets.sync import runs
 from tests.conftest import ROOT
 from tests.publish.bridges.services import LettaServer
+from tests.sources.agents.invented import as_lines, claude_tool, save
 
 
 def test_the_definitions_load_and_everything_is_described(home):
@@ -68,7 +69,7 @@ def test_every_edge_is_read_and_everything_read_has_an_edge(home, llm, monkeypat
         for key in stage.outputs:
             owners.get(graph.specs[key].metadata.get(TABLE), set()).add(name)
     owners |= {"inbox": {"source_files"}, "event_log": {"raw_events"}, "passages": {"keyword_index"}}
-    owners.setdefault("command_log", owners.get("commands", {"raw_events"}))
+    owners |= {"command_inbox": {"source_files"}, "command_log": {"commands"}}
     read, running = defaultdict(set), [None]
 
     def note(relation):
@@ -98,6 +99,8 @@ def test_every_edge_is_read_and_everything_read_has_an_edge(home, llm, monkeypat
     monkeypatch.setattr(runs, "run_stage", run_stage)
     for kind, folder in (("claude-code", "claude-code"), ("obsidian", "vault")):
         home.memory.add(kind, ROOT / "data" / "example" / folder)
+    ran = claude_tool("t1", "Bash", {"command": "make test"})
+    home.memory.add("claude-code", save(home.folder / "ran.jsonl", as_lines(ran)))
     home.memory.remember("The harbour office bills monthly.", type="decision")
     running[0] = None
     with LettaServer() as letta:
@@ -109,7 +112,8 @@ def test_every_edge_is_read_and_everything_read_has_an_edge(home, llm, monkeypat
     read["approved_memories"].add("memory_queue")  # Through its table, `candidates`.
     # The scan looks at stored events to drop what it has read before, and the rest only ask if something is still true.
     looks_ahead = {
-        "source_files": {"raw_events"},
+        "source_files": {"raw_events", "commands", "decisions"},
+        "commands": {"decisions"},
         "memory_queue": {"approved_memories"},
         "memory_index": {"keyword_index"},
     }

@@ -10,6 +10,7 @@ from memory_assets.sources.calendar.times import Clock, When, aligned, duration,
 from memory_assets.sources.reading.html_text import html_text
 from memory_assets.sources.reading.partition import partition
 from memory_assets.sources.reading.spans import prose_spans
+from memory_assets.sources.reading.times import time_or_none
 
 _HTML = re.compile(r"<(?:br|p|div|a|b|i|u|ul|ol|span|html)\b[^<>@]*>", re.IGNORECASE)
 _BOILERPLATE = re.compile(
@@ -42,6 +43,10 @@ class Entry:
     def sequence(self) -> int:
         value = self.component.text("SEQUENCE")
         return int(value) if re.fullmatch(r"[0-9]{1,12}", value) else 0
+
+    @property
+    def revised(self) -> datetime | None:
+        return time_or_none(self.component.text("LAST-MODIFIED") or self.component.text("DTSTAMP"))
 
     @property
     def is_cancelled(self) -> bool:
@@ -104,6 +109,7 @@ def occurrence(entry: Entry, external_id: str, when: When | None, *, repeats: st
         role="machine" if is_feed(entry.calendar_name) and not organiser.value else None,
         title=title or None,
         line=entry.component.line,
+        revised=entry.revised,
     )
 
 
@@ -116,6 +122,7 @@ def withdrawal(entry: Entry, external_id: str) -> Event:
         text="",
         line=entry.component.line,
         withdrawn=True,
+        revised=entry.revised,
     )
 
 

@@ -1,10 +1,14 @@
 """Which text of a `user` record a person typed. Most of it comes from the tool."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from memory_assets.sources.reading.fields import Object, as_objects, as_text, dig
-from memory_assets.sources.reading.wrappers import inside, is_wrapped, without
+from memory_assets.sources.reading.conversation import Message
+from memory_assets.sources.reading.fields import Object, as_object, as_objects, as_text, dig
+from memory_assets.sources.reading.forms import typed_part
+from memory_assets.sources.reading.pastes import gives_role
+from memory_assets.sources.reading.wrappers import inside, is_wrapped, unwrapped, without
 
 INTERRUPTION = "[Request interrupted by user"
 
@@ -23,6 +27,7 @@ _NOT_TYPED = {
         "This session is being continued from",
     ),
 }
+_ANSWER = re.compile(r'"([^"\n]{1,1000})"="(.{0,10000}?)"(?=, "|\. You can now|\.?$| user notes:)', re.DOTALL)
 _REASON = re.compile(r"the user said:|reason for the rejection:")
 
 
@@ -43,6 +48,22 @@ def is_injected(record: Object) -> bool:
         or record.get("promptSource") in ("system", "sdk")
         or dig(record, "origin", "kind") not in (None, "human")
     )
+
+
+def is_notice(text: str) -> bool:
+    """Whether there is nothing typed behind a launcher's blocks either."""
+    rest = unwrapped(text)
+    return rest == "Tool loaded." or rest.startswith(_NOT_TYPED["injected text"])
+
+
+def scripted(prompts: list[Message], *, used_tools: bool) -> list[Message]:
+    """Which prompts of a session that was started through the SDK are a script's.
+
+    Apps in which people type use the SDK too. Their sessions go on, or at least carry the app's preamble and do work.
+    """
+    if prompts and gives_role(prompts[0].text):
+        return prompts
+    return prompts if len(prompts) == 1 and not (prompts[0].wrapped_text and used_tools) else []
 
 
 def blocks(content: object) -> list[Object]:
@@ -79,3 +100,13 @@ def rejection(result: Object) -> str | None:
     # Newer versions append advice for the model to the owner's words.
     reason = reason.partition("\n\nNote: The user's next message")[0]
     return "" if reason.startswith("The user wants to clarify") else reason
+
+
+def typed_answers(asked: Object, result: Object, details: Object) -> Iterator[tuple[str, str]]:
+    """Each question of `AskUserQuestion`, with what the owner typed rather than picked, which may be nothing."""
+    given = as_object(details.get("answers")) or dict(_ANSWER.findall(result_text(result)))
+    for question in as_objects(asked.get("questions") or details.get("questions")):
+        text = as_text(question.get("question"))
+        note = as_text(dig(details, "annotations", text, "notes")).strip()
+        typed = typed_part(given.get(text), question)
+        yield text, "\n\n".join(dict.fromkeys(filter(None, (typed, note))))

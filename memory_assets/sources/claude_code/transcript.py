@@ -8,18 +8,23 @@ from memory_assets.sources.claude_code.authorship import (
     Words,
     blocks,
     is_injected,
+    is_notice,
     rejection,
+    scripted,
+    typed_answers,
     typed_words,
 )
 from memory_assets.sources.claude_code.files import FileTracker
 from memory_assets.sources.claude_code.shell import ShellTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
-from memory_assets.sources.reading.conversation import Conversation, Setting, tally
+from memory_assets.sources.reading.conversation import Conversation, Setting
 from memory_assets.sources.reading.fields import Object, as_count, as_keyword, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.layout import objects
 
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "agent-name": "agentName"}
+"""The record and field of each, best first."""
 _BOOKKEEPING = {
     *("agent-name", "ai-title", "attachment", "bridge-session", "custom-title", "file-history-delta"),
     *("file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "progress"),
@@ -34,12 +39,12 @@ def read_transcript(member: Member) -> Iterator[Record]:
             yield record
         else:
             transcript.take(record.value, record.line)
-    yield from transcript.conversation.commands()
     if member.key.name.startswith("agent-"):
+        yield from transcript.conversation.commands()
         yield Skipped(reason="subagent session")
-        return
-    yield from transcript.conversation.events(may_be_scripted=True)
-    yield from tally(transcript.conversation.skipped)
+    else:
+        transcript.finish()
+        yield from transcript.conversation.records()
 
 
 class _Transcript:
@@ -49,7 +54,11 @@ class _Transcript:
         self._files = FileTracker(self.conversation)
         self._shell = ShellTracker(self.conversation)
         self._seen: set[str] = set()
-        self._named_by_owner = False
+        self._questions: dict[str, Object] = {}
+        self._titles: dict[str, str] = {}
+        self._summaries: dict[str, str] = {}
+        self._through_sdk: set[str] = set()
+        self._is_fork = False
 
     def take(self, record: Object, line: int) -> None:
         kind, uuid = as_keyword(record.get("type")), as_name(record.get("uuid"))
@@ -61,8 +70,10 @@ class _Transcript:
         else:
             if uuid:
                 self._seen.add(uuid)
+            copied_from = as_name(dig(record, "forkedFrom", "sessionId"))
+            self._is_fork |= bool(copied_from)
             self.conversation.setting = Setting(
-                as_name(record.get("sessionId")) or self.conversation.setting.session_id,
+                copied_from or as_name(record.get("sessionId")) or self.conversation.setting.session_id,
                 as_name(record.get("cwd")) or self.conversation.setting.cwd,
                 as_name(record.get("gitBranch")),
             )
@@ -78,6 +89,20 @@ class _Transcript:
             else:
                 self._skipped["injected text"] += 1
 
+    def finish(self) -> None:
+        """What only the whole transcript tells."""
+        conversation = self.conversation
+        # A summary may be about another session of the project.
+        summaries = [text for leaf, text in self._summaries.items() if leaf in self._seen]
+        conversation.title = next(filter(None, (*map(self._titles.get, _TITLES), *reversed(summaries))), "")
+        prompts = conversation.messages("owner")
+        if prompts and prompts[0].external_id in self._through_sdk:
+            for prompt in scripted(prompts, used_tools=self._skipped["tool call"] > 0):
+                if prompt.external_id in self._through_sdk:
+                    conversation.disown(prompt.external_id, "delegated prompt")
+        if self._is_fork:
+            conversation.inherit()
+
     def _commands(self, record: Object, line: int) -> None:
         """A subagent's words are left out, but what it runs meets the same workspace."""
         for block in blocks(dig(record, "message", "content")):
@@ -90,10 +115,10 @@ class _Transcript:
         # Unknown types are not counted, so that a file made only of them is reported as yielding nothing.
         if kind in _BOOKKEEPING:
             self._skipped["bookkeeping"] += 1
-        if kind == "custom-title":
-            self.conversation.title, self._named_by_owner = as_text(record.get("customTitle")), True
-        elif kind == "ai-title" and not self._named_by_owner:
-            self.conversation.title = as_text(record.get("aiTitle"))
+        if kind in _TITLES:
+            self._titles[kind] = as_text(record.get(_TITLES[kind]))
+        elif kind == "summary":
+            self._summaries[as_name(record.get("leafUuid"))] = as_text(record.get("summary"))
 
     def _assistant(self, record: Object, line: int) -> None:
         message = as_object(record.get("message"))
@@ -104,6 +129,8 @@ class _Transcript:
         for block in blocks(message.get("content")):
             if as_keyword(block.get("type")) == "tool_use":
                 self._files.call(block)
+                if block.get("name") == "AskUserQuestion":
+                    self._questions[as_name(block.get("id"))] = as_object(block.get("input"))
                 self._skipped["tool call"] += 1
             elif as_keyword(block.get("type")) == "text" and (text := as_text(block.get("text")).strip()):
                 identity = identity or self._identity(record, text)
@@ -120,7 +147,7 @@ class _Transcript:
         found: list[Words] = []
         for block in blocks(content):
             if as_keyword(block.get("type")) == "tool_result":
-                found.append(self._tool_result(block, record))
+                found.append(self._tool_result(block, record, line))
             elif as_keyword(block.get("type")) != "text":
                 found.append(Words(skipped="attachment"))
             else:
@@ -133,12 +160,22 @@ class _Transcript:
                 self._skipped[words.skipped] += 1
         if typed := [words for words in found if words.text]:
             text = "\n\n".join(words.text for words in typed)
-            prompt = self.conversation.prompt(self._identity(record, text), text, record.get("timestamp"), line)
-            if all(words.extra for words in typed):
-                prompt.meta["extra"] = typed[0].extra
+            identity = self._identity(record, text)
+            if as_name(record.get("entrypoint")).startswith("sdk"):
+                self._through_sdk.add(identity)
+            if is_notice(text):
+                self.conversation.disown(identity, "injected text")
+            elif prompt := self.conversation.request(identity, text, record.get("timestamp"), line):
+                prompt.meta |= {"extra": typed[0].extra} if all(words.extra for words in typed) else {}
 
-    def _tool_result(self, block: Object, record: Object) -> Words:
-        self._files.result(block, as_object(record.get("toolUseResult")))
+    def _tool_result(self, block: Object, record: Object, line: int) -> Words:
+        details, name = as_object(record.get("toolUseResult")), as_name(block.get("tool_use_id"))
+        self._files.result(block, details)
+        if (asked := self._questions.pop(name, None)) is not None and not block.get("is_error"):
+            for number, (question, typed) in enumerate(typed_answers(asked, block, details)):
+                if typed:
+                    identity = f"{self._identity(record, name)}:{name}:{number}"
+                    self.conversation.question(identity, question, typed, record.get("timestamp"), line)
         reason = rejection(block)
         if reason is not None:
             self.conversation.interrupt()

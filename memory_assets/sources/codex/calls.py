@@ -1,12 +1,14 @@
-"""The shell commands in a tool call: its arguments, or the strings of a script for the `exec` tool."""
+"""What a tool call holds: shell commands, in its arguments or in a script for the `exec` tool, or questions."""
 
 import re
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from memory_assets.errors import InvalidInputError
-from memory_assets.sources.reading.fields import Object, as_name, as_object
+from memory_assets.sources.reading.fields import Object, as_name, as_object, as_objects, as_text, dig
+from memory_assets.sources.reading.forms import typed_part
 from memory_assets.sources.reading.json_records import parse_json
 
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\$]|\$(?!\{))*`)"""
@@ -43,6 +45,16 @@ def command_line(command: object) -> str:
     words = [as_name(word) for word in command]
     is_wrapped = len(words) > 2 and PurePosixPath(words[0].replace("\\", "/")).stem.lower() in _SHELLS
     return words[-1] if is_wrapped and words[-2].lower().endswith(("c", "-command")) else shlex.join(words)
+
+
+def typed_answers(form: Object, output: Object) -> Iterator[tuple[str, str]]:
+    """Each question of `request_user_input`, with what the owner typed rather than picked, which may be nothing."""
+    with suppress(InvalidInputError):
+        given = parse_json(as_name(output.get("output"))) if form else {}
+        for question in as_objects(form.get("questions")):
+            typed = typed_part(dig(given, "answers", as_name(question.get("id")), "answers"), question)
+            typed = typed.removeprefix("None of the above").strip().removeprefix("user_note:").strip()
+            yield as_text(question.get("question")), "" if question.get("isSecret") else typed
 
 
 def _unquoted(literal: str) -> str:

@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 
 from memory_assets.sources.codex.calls import arguments, commands_in
-from memory_assets.sources.reading.conversation import Conversation
+from memory_assets.sources.reading.conversation import Conversation, absolute
 from memory_assets.sources.reading.fields import Object, as_name, as_object, as_objects
 
 # In the `exec` tool a patch or command is a JavaScript string, whose line breaks are escaped.
@@ -23,8 +23,10 @@ class FileTracker:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
         self._calls: dict[str, Object] = {}
+        self._reported: set[str] = set()
 
     def call(self, item: Object) -> None:
+        self._reported.clear()
         self._calls[as_name(item.get("call_id"))] = item
 
     def output(self, item: Object) -> None:
@@ -35,7 +37,9 @@ class FileTracker:
         patch = as_name(arguments(call).get("input") or call.get("input"))
         for text, folder in [*commands, (patch, "")]:
             for path in _PATCHED.findall(text):
-                self._conversation.touch(path.strip(), "edited", folder=folder)
+                # The report of a patch inside a script has an id of its own.
+                if absolute(path.strip(), absolute(folder, self._conversation.setting.cwd)) not in self._reported:
+                    self._conversation.touch(path.strip(), "edited", folder=folder)
         for command, folder in commands:
             for path in _printed_files(command):
                 self._conversation.touch(path, "read", folder=folder)
@@ -53,6 +57,7 @@ class FileTracker:
                 change = as_object(change)
                 added = as_name(change.get("content")) if change.get("type") == "add" else None
                 self._conversation.touch(path, "edited", added)
+                self._reported.add(path)
                 self._conversation.touch(as_name(change.get("move_path")), "edited")
 
 

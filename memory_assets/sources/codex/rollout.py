@@ -1,15 +1,17 @@
 """One rollout, in any of its layouts: bare items, envelopes, or envelopes of completed items."""
 
 from collections import Counter
-from collections.abc import Iterator
-from uuid import UUID
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from memory_assets.models import Problem, Skipped, digest
+from memory_assets.sources.codex.calls import arguments, typed_answers
 from memory_assets.sources.codex.files import FileTracker
+from memory_assets.sources.codex.forks import ForkPoint, created, find_rollout, fork_point
 from memory_assets.sources.codex.shell import ShellTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
-from memory_assets.sources.reading.conversation import Conversation, Message, Setting, local_path, tally
+from memory_assets.sources.reading.conversation import Conversation, Message, Setting, local_path
 from memory_assets.sources.reading.fields import (
     Object,
     as_count,
@@ -25,6 +27,7 @@ from memory_assets.sources.reading.wrappers import inside, is_wrapped
 
 _UUID_DIGITS = 32
 _RANDOM_ID = 20
+_MOST_FORKS = 20
 _REQUEST = "## My request for Codex:"
 _PREAMBLES = ("# Files mentioned by the user:", "# Context from my IDE setup:")
 _INJECTED = (
@@ -51,30 +54,48 @@ def unwrap(record: Object) -> tuple[str, Object]:
 
 
 def read_rollout(member: Member) -> Iterator[Record]:
+    rollout = _read(member)
+    if rollout.is_subagent:
+        yield from rollout.conversation.commands()
+        yield Skipped(reason="subagent session")
+    else:
+        yield from rollout.problems
+        yield from rollout.conversation.records()
+
+
+def _read(member: Member, until: ForkPoint | None = None, forks: int = 0) -> "_Rollout":
     """Each message is written twice. What the model got is the fallback for what was shown."""
+
+    @cache
+    def parent_at(point: ForkPoint) -> _Rollout | None:
+        parent = find_rollout(member, point.session) if forks < _MOST_FORKS else None
+        return _read(parent, point, forks + 1) if parent else None
+
     for shown in (True, False):
-        rollout, problems = _Rollout(member.key.name, shown), []
+        rollout = _Rollout(member.key.name, shown, parent_at)
         for record in objects(member):
             if isinstance(record, Problem):
-                problems.append(record)
-                continue
-            rollout.take(record.value, record.line)
+                rollout.problems.append(record)
+            elif until and until.precedes(record.value):
+                break
+            else:
+                rollout.take(record.value, record.line)
         if rollout.has_messages or rollout.is_subagent:
             break
-    yield from rollout.conversation.commands()
-    if rollout.is_subagent:
-        yield Skipped(reason="subagent session")
-        return
-    yield from problems
-    yield from rollout.conversation.events(may_be_scripted=True)
-    yield from tally(rollout.conversation.skipped)
+    rollout.finish()
+    return rollout
 
 
 class _Rollout:
-    def __init__(self, name: str, shown: bool) -> None:
+    def __init__(self, name: str, shown: bool, parent_at: "Callable[[ForkPoint], _Rollout | None]") -> None:
         self.conversation = Conversation("codex", Setting(name))
         self.is_subagent = self.has_messages = False
-        self._shown = shown
+        self.problems: list[Problem] = []
+        self.origin = ""
+        """The first session of a line of forks."""
+        self._shown, self._parent_at = shown, parent_at
+        self._forked: _Rollout | None = None
+        self._forms: dict[str, Object] = {}
         self._skipped = self.conversation.skipped
         self._files = FileTracker(self.conversation)
         self._shell = ShellTracker(self._run)
@@ -99,20 +120,30 @@ class _Rollout:
         elif kind == "response_item":
             self._item(payload)
 
+    def finish(self) -> None:
+        if self._parent:
+            self.conversation.inherit(self._forked.conversation if self._forked else None)
+
     def _header(self, meta: Object) -> None:
         self._skipped["bookkeeping"] += 1
         session, git = as_name(meta.get("id")), as_object(meta.get("git"))
         if not self._session:
             self._session = session or self.conversation.setting.session_id
-            self._parent = as_name(meta.get("forked_from_id"))
+            point = fork_point(meta, self._time)
+            self._parent = point.session
             self._scripted = meta.get("source") in ("exec", "mcp")
             self.is_subagent = "subagent" in as_object(meta.get("source"))
             spawner = meta.get("parent_thread_id") or dig(
                 meta, "source", "subagent", "thread_spawn", "parent_thread_id"
             )
             self._thread = (self.is_subagent and as_name(spawner)) or self._session
+            self._forked = self._parent_at(point) if self._parent and not self.is_subagent else None
+            if self._forked and "history_base" in meta:
+                self._positions = self._forked._positions.copy()
+            self.origin = (self._forked and self._forked.origin) or self._parent or self._session
         elif session != self._session:
             self._parent = self._parent or session
+            self.origin = as_name(meta.get("forked_from_id")) or session
             return
         facts = (as_name(git.get(key)) for key in ("branch", "commit_hash", "repository_url"))
         self.conversation.setting = Setting(self._thread, local_path(as_name(meta.get("cwd"))), *facts)
@@ -167,10 +198,13 @@ class _Rollout:
     def _item(self, item: Object) -> None:
         kind, role = as_name(item.get("type")), item.get("role")
         if kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            if item.get("name") == "request_user_input":
+                self._forms[as_name(item.get("call_id"))] = arguments(item)
             self._shell.call(item)
             self._files.call(item)
             self._skipped["tool call"] += 1
         elif kind.endswith("_output"):
+            self._answers(item)
             self._shell.output(item)
             self._files.output(item)
             self._skipped["tool output"] += 1
@@ -182,6 +216,13 @@ class _Rollout:
         elif kind == "message" and (role == "developer" or "".join(_texts(item)).startswith(_INJECTED)):
             self._skipped["injected text"] += 1
 
+    def _answers(self, output: Object) -> None:
+        name = as_name(output.get("call_id"))
+        for number, (question, typed) in enumerate(typed_answers(self._forms.pop(name, {}), output)):
+            if typed and not self._replayed():
+                identity = f"{self._turn or self.origin}:{name}:{number}"
+                self.conversation.question(identity, question, typed, self._time, self._line)
+
     def _message(self, from_user: bool, parts: list[str]) -> None:
         self.has_messages = True
         text = "\n".join(filter(None, map(_typed, parts) if from_user else parts)).strip()
@@ -190,7 +231,8 @@ class _Rollout:
         elif not text:
             self._skipped["injected text" if from_user else "empty message"] += 1
         elif from_user:
-            self._place(self.conversation.prompt(self._identity("user", text), text, self._time, self._line))
+            if prompt := self.conversation.request(self._identity("user", text), text, self._time, self._line):
+                self._place(prompt)
         else:
             reply = self.conversation.reply(self._identity("agent", text), text, self._time, self._line)
             reply.model, reply.context_tokens, reply.context_window = self._model, self._tokens, self._window
@@ -199,7 +241,7 @@ class _Rollout:
 
     def _run(self, call_id: str, command: str, folder: str) -> ShellCall:
         """A fork keeps the id of a call. A local model may number the calls of every session from one."""
-        within = "" if len(call_id) >= _RANDOM_ID else self._turn or self._parent or self._session
+        within = "" if len(call_id) >= _RANDOM_ID else self._turn or self.origin
         call = self.conversation.run(f"{within}:{call_id or self._line}", command, self._time, self._line, folder)
         if began := self._replayed():
             call.time, call.thread_id = began, self._parent
@@ -207,8 +249,11 @@ class _Rollout:
 
     def _identity(self, role: str, text: str) -> str:
         """Turn and position, which a fork keeps. Before turns had ids, the text tells two branches apart."""
-        place = f"{self._turn}:{role}" if self._turn else f"{self._parent or self._session}:{digest(text)}"
+        place = f"{self._turn}:{role}" if self._turn else f"{self.origin}:{digest(text)}"
         self._positions[place] += 1
+        if not self._turn and self._parent not in ("", self.origin):
+            # Named after the parent rather than the origin, a fork of a fork stored its history a second time.
+            self.conversation.disown(f"{self._parent}:{digest(text)}:{self._positions[place]}", "repeated record")
         return f"{place}:{self._positions[place]}"
 
     def _place(self, message: Message) -> None:
@@ -217,8 +262,8 @@ class _Rollout:
 
     def _replayed(self) -> int:
         """When the turn really began, if it is the parent's: a fork replays it with new timestamps."""
-        began = _created(self._turn)
-        return began if self._parent and began < _created(self._session) else 0
+        began = created(self._turn)
+        return began if self._parent and began < created(self._session) else 0
 
 
 def _texts(item: Object) -> list[str]:
@@ -230,12 +275,3 @@ def _typed(text: str) -> str:
     if text.startswith("#") and _REQUEST in text:
         return text.partition(_REQUEST)[2].strip()
     return "" if text.startswith(_INJECTED + _PREAMBLES) or is_wrapped(text) else text
-
-
-def _created(identifier: str) -> int:
-    """The Unix milliseconds in a version 7 UUID, else 0."""
-    try:
-        uuid = UUID(identifier)
-    except ValueError:
-        return 0
-    return uuid.int >> 80 if uuid.version == 7 else 0

@@ -85,9 +85,7 @@ class ShellTracker:
         if status == "declined" or code == 130:
             call.stopped()
         elif status in _DONE:
-            call.exited(
-                code if isinstance(code, int) and abs(code) < 2**31 else None, output, failed=status == "failed"
-            )
+            call.exited(code if isinstance(code, int) else None, output, failed=status == "failed")
 
 
 def _parts(output: object) -> tuple[str, str, int | None]:
@@ -101,7 +99,7 @@ def _parts(output: object) -> tuple[str, str, int | None]:
     with suppress(InvalidInputError):
         result = as_object(parse_json(body)) if body.startswith("{") else {}
         code = result.get("exit_code", dig(result, "metadata", "exit_code"))
-        if isinstance(code, int) and abs(code) < 2**31:
+        if isinstance(code, int):
             return head, as_name(result.get("output")), code
     return head, body, None
 

@@ -33,7 +33,7 @@ class Chat(Conversation):
         words = digest(str(from_owner), text)
         self._said[words] += 1
         identity = f"{self.setting.session_id}:{words}:{self._said[words]}"
-        return (self.prompt if from_owner else self.reply)(identity, text, time, line)
+        return (self.request if from_owner else self.reply)(identity, text, time, line)
 
     def shell_call(self, name: str, arguments: Object, time: object, line: int | None = None) -> ShellCall | None:
         """The command of a tool call, if it is one for the shell."""

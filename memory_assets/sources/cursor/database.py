@@ -78,6 +78,7 @@ def read_database(file: Path) -> Iterator[Record]:
         for chat in _chats(state, file):
             yield from chat.events()
             yield from chat.commands()
+            yield from chat.disowned()
             skipped += chat.skipped
         yield from state.problems
         # Most workspaces have no chats of their own, which is no sign of a changed format.
@@ -165,7 +166,7 @@ def _end(call: ShellCall, tool: Object) -> None:
     code, output = result.get("exitCodeV2", result.get("exitCode")), as_text(result.get("output"))
     if tool.get("userDecision") == "rejected" or tool.get("status") == "cancelled" or result.get("rejected"):
         call.stopped()
-    elif isinstance(code, int) and abs(code) < 2**31:
+    elif isinstance(code, int):
         call.exited(code, output)
     elif tool.get("status") == "error":
         call.exited(None, output or as_text(_embedded(tool.get("error")).get("clientVisibleErrorMessage")), failed=True)

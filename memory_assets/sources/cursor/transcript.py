@@ -62,6 +62,7 @@ def read_transcript(member: Member) -> Iterator[Record]:
     project = _project(member, paths)
     yield from (event.model_copy(update={"cwd": project}) for event in chat.events())
     yield from (command.model_copy(update={"cwd": command.cwd or project}) for command in chat.commands())
+    yield from chat.disowned()
     yield from chat.problems
     yield from tally(chat.skipped)
 

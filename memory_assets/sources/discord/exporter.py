@@ -87,4 +87,5 @@ def _record(message: Object, channel: Object, line: int) -> Record:
         role="machine" if author.get("isBot") else None,
         title=as_text(channel.get("name")) or None,
         line=line,
+        revised=time_or_none(message.get("timestampEdited") or message.get("timestamp")),
     )

@@ -60,6 +60,7 @@ def message_record(row: Object) -> Record:
         role="owner" if is_mine else "machine" if is_automated else None,
         title=as_text(row.get("chat_name")) or as_text(row.get("chat_identifier")) or handle or None,
         withdrawn=withdrawn,
+        revised=None if withdrawn else apple_time(row.get("date_edited") or row.get("date")),
     )
 
 

@@ -31,6 +31,7 @@ def chat_export(recognises: Callable[[Object], bool], convert: Callable[[Object]
             except InvalidInputError as error:
                 yield problem(error, record.line)
             else:
+                conversation.revise(record.value.get("update_time") or record.value.get("updated_at"))
                 yield from conversation.events()
                 yield from conversation.problems
                 skipped += conversation.skipped

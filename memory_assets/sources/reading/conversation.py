@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -14,6 +15,7 @@ from memory_assets.models import Command, Event, FileUse, Problem, Skipped, Turn
 from memory_assets.sources.reading.shell_calls import ShellCall
 from memory_assets.sources.reading.spans import prose_spans
 from memory_assets.sources.reading.times import time_or_none
+from memory_assets.sources.reading.wrappers import unwrapped
 
 Action = Literal["read", "edited"]
 
@@ -44,6 +46,7 @@ class Message:
     files: dict[str, FileUse] = field(default_factory=dict)
     interrupted: bool = False
     withdrawn: bool = False
+    wrapped_text: str | None = None
     meta: dict[str, Any] = field(default_factory=dict)
 
 
@@ -61,12 +64,63 @@ class Conversation:
         self._messages: dict[str, Message] = {}
         self._files: dict[str, FileUse] = {}
         self._calls: dict[str, ShellCall] = {}
+        self._revised: datetime | None = None
+        self._disowned: dict[str, list[str]] = {}
 
     def prompt(self, external_id: str, text: str, time: object, line: int | None = None) -> Message:
         """Add what the owner typed."""
         self.answer = None
         message = Message(external_id, "owner", text.strip(), time, line, self.setting)
         return self._messages.setdefault(external_id, message)
+
+    def request(self, external_id: str, text: str, time: object, line: int | None = None) -> Message | None:
+        """Add a prompt to a coding agent, round which launchers and other tools may have put their own text."""
+        typed = unwrapped(text)
+        if not typed:
+            self.disown(external_id, "unknown wrapper")
+            return None
+        prompt = self.prompt(external_id, typed, time, line)
+        if typed != text.strip():
+            prompt.wrapped_text = text.strip()
+            self.skipped["unknown wrapper"] += 1
+        return prompt
+
+    def question(self, external_id: str, asked: str, typed: str, time: object, line: int | None = None) -> None:
+        """Add what the owner typed in answer to a form, behind the question that it needs to be understood."""
+        if asked.strip():
+            self.reply(f"{external_id}:question", asked, time, line).meta["extra"] = "question"
+        self.prompt(f"{external_id}:answer", typed, time, line).meta["extra"] = "answer"
+
+    def disown(self, external_id: str, reason: str) -> None:
+        """Leave out a message, which an earlier version of the reader may have stored."""
+        self._messages.pop(external_id, None)
+        self._disowned.setdefault(reason, []).append(external_id)
+
+    def messages(self, role: str) -> list[Message]:
+        return [message for message in self._messages.values() if message.role == role]
+
+    def inherit(self, parent: "Conversation | None" = None) -> None:
+        """A fork has seen the files that its parent had, whether it has a copy of those turns or not."""
+        earlier = parent._messages if parent else {}
+        own = [m for m in self.messages("assistant") if m.setting.session_id == self.setting.session_id]
+        first = next((reply for reply in own if reply.external_id not in earlier), None)
+        if first is None:
+            return
+        if parent:
+            parent._finish()
+        files: dict[str, FileUse] = {}
+        asked_at = None
+        for message in (earlier or self._messages).values():
+            if message is first:
+                break
+            seen_at = time_or_none(message.time)
+            asked_at = seen_at if message.role == "owner" else asked_at
+            for use in message.files.values():
+                times = {"asked_at": use.asked_at or asked_at or seen_at, "seen_at": use.seen_at or seen_at}
+                _record(files, use.model_copy(update=times))
+        for use in first.files.values():
+            _record(files, use)
+        first.files = files
 
     def reply(self, external_id: str, text: str, time: object, line: int | None = None) -> Message:
         """Add the assistant's prose. A reply that comes in several parts repeats its id."""
@@ -108,20 +162,36 @@ class Conversation:
     def commands(self) -> Iterator[Command]:
         return (call.record(position) for position, call in enumerate(self._calls.values(), 1))
 
+    def revise(self, updated: object) -> None:
+        """For an export, note how new it is: as new as it says, or as its latest message."""
+        times = map(time_or_none, (updated, *(message.time for message in self._messages.values())))
+        self._revised = max(filter(None, times), default=None)
+
     def interrupt(self) -> None:
         if self.answer:
             self.answer.interrupted = True
 
     def events(self, *, may_be_scripted: bool = False) -> Iterator[Event]:
         """`may_be_scripted` marks a lone prompt, for tools that a script can drive and leave no trace."""
-        messages = list(self._messages.values())
-        prompts = [message for message in messages if message.role == "owner"]
-        replies = [message for message in messages if message.role == "assistant"]
+        prompts = self.messages("owner")
         if may_be_scripted and len(prompts) == 1:
             prompts[0].meta["one_prompt"] = True
-        if replies:
-            self._hand_files_to(replies[-1])
-        return map(self._event, messages)
+        self._finish()
+        return map(self._event, self._messages.values())
+
+    def records(self) -> Iterator[Event | Command | Skipped]:
+        """All that a coding agent's transcript has yielded."""
+        yield from self.events(may_be_scripted=True)
+        yield from self.commands()
+        yield from self.disowned()
+        yield from tally(self.skipped)
+
+    def disowned(self) -> Iterator[Skipped]:
+        return (Skipped(reason=why, count=len(ids), external_ids=tuple(ids)) for why, ids in self._disowned.items())
+
+    def _finish(self) -> None:
+        for last in self.messages("assistant")[-1:]:
+            self._hand_files_to(last)
 
     def _hand_files_to(self, reply: Message) -> None:
         for use in self._files.values():
@@ -154,6 +224,8 @@ class Conversation:
                 interrupted=message.interrupted,
             ),
             withdrawn=message.withdrawn,
+            revised=self._revised,
+            wrapped_text=message.wrapped_text,
             meta=message.meta,
         )
 
@@ -182,7 +254,7 @@ def _record(files: dict[str, FileUse], use: FileUse) -> None:
     """One entry a path: an edit outranks a read, and a partial read does not forget the content."""
     earlier = files.get(use.path)
     if earlier and use.action == "read":
-        use = FileUse(path=use.path, action=earlier.action, blob=use.blob or earlier.blob)
+        use = use.model_copy(update={"action": earlier.action}) if use.blob else earlier
     files[use.path] = use
 
 

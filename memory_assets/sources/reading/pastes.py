@@ -1,7 +1,10 @@
-"""Nothing marks a paste, so its looks must tell: a program's output, or another writer's document."""
+"""Few tools mark a paste, so its looks must tell: a program's output, or another writer's document."""
 
 import re
 from collections.abc import Iterator
+
+BLANK = "\u2007"
+"""Stands for text that is accounted for. It is a space, but no indentation."""
 
 _LONG_MESSAGE = 600
 """Characters. Below this, Markdown formatting is more likely the person's own."""
@@ -17,7 +20,8 @@ _OUTPUT = re.compile(
       | goroutine\ \d | Caused\ by: | E\ {3} | [_=]{5,}\ \S | \d+\ {3,}\S
       | [\w./\\-]+\.\w+[:(]\d+(?:[:,]\d+\)?)?(?::|$|\ \+0x|\ \ |\ -\ (?:error|warning))
       | diff\ --git | index\ [0-9a-f]+\.\. | @@\ -\d | (?:\+\+\+|---)\ [ab]/ | ---\ (?:FAIL|PASS) | ===\ RUN
-      | [$❯➜]\ +\S | [\w.-]+@[\w.-]+[:\ ]\S*\ ?[$%\#]\ | PS\ [A-Z]:\\ | [│┃├└┌╭╰─━⎿⏺✗✘]
+      | [$❯➜]\ +\S | [\w.-]+@[\w.-]+[:\ ]\S*\ ?[$%\#]\ | PS\ [A-Z]:\\ | [│┃├└┌╭╰─━⎿⏺✗✘✖]
+      | ={3,}\ .*\ ={3,}$ | Operation\ stopped\ by\ hook:
     )""",
     re.VERBOSE,
 )
@@ -32,21 +36,103 @@ _SOURCE = re.compile(
 _FORMATTED = re.compile(r"\s*(?:\#{1,6} |\|.*\|\s*$|(?:[-*•] |\d+\. )?(?:\*\*[^*]+\*\*|\[P\d\]))")
 _FIRST_PERSON = re.compile(r"(?<![\w.-])(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)(?: |['’][a-z]+ )[a-z]")
 _REQUEST = re.compile(r"\?$|^(?:please|can you|could you|fix|always|never|don't|from now on) ", re.IGNORECASE)
+_TEXT = (
+    r"(?:e-?mail|mail|letter|message|article|post|transcript|report|review|feedback|comments?|findings?|response|reply"
+    r"|answer|summary|suggestions?|advice|opinion|analysis|notes?|take|words|output)"
+)
 _HANDOVER = re.compile(
-    r"""(?<!\bi\ )(?<!\bwe\ )\b(?:said|says|wrote|writes|replied|reported|suggested|sent\ me)\b
-      | \b(?:summari[sz]e|translate|proofread|rewrite|rephrase|incorporate|pasted)\b[^.!?]*$
-      | \b(?:the|this|that|an|his|her|their|following)\ (?:\w+\ )?
-        (?:e-?mail|letter|article|post|transcript|report|review|output|logs?|bit|text)\W*$
-      | \b(?:review|feedback|comments?|findings?|response|answer|message|e-?mail)\ (?:from|by)\ (?!me\b)
-      | \b(?:got|received)\ (?:\w+\ ){0,2}(?:review|feedback|comment|question|response|message|e-?mail)""",
+    r"""\b(?:summari[sz]e|translate|proofread|rewrite|rephrase|incorporate|pasted)\b[^.!?]*$
+      | \b(?:the|this|that|an|following)\ (?:\w+\ )?
+        (?:e-?mail|letter|article|post|transcript|report|review|output|logs?|bit|text)\W*$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SPEECH = re.compile(
+    r"""\b(?:sa(?:id|ys)|wr(?:ote|ites)|repl(?:ied|ies)|told\ (?:me|us)|tells\ (?:me|us)|sent(?:\ (?:me|us|this))
+      | (?:answer|respond|report|suggest|recommend|comment|post|claim|text|messag|e-?mail|mail|forward|argu)(?:ed|es)
+      | (?:responds|suggests|recommends|thinks|came\ back\ with|gave\ (?:me|us)))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SPEAKER_IS_WRITER = re.compile(
+    r"(?:\b(?:i|we)(?:['’]ve| have| had)?(?: \w+ly| just| already| also| once)?"
+    r"|\bthat(?: being)?|\bhaving|^\W*\w{0,2})\s*$",
+    re.IGNORECASE,
+)
+_SOMEONES_TEXT = re.compile(
+    rf"""\b{_TEXT}\ (?:(?:i|we)\ got\ )?(?:from|by)\ (?!me\b|us\b|now\b)
+      | (?:\b(?:his|her|their|its)|(?<!here)(?<!\bit)(?<!that)(?<!what)['’]s)\ (?:\w+\ )?{_TEXT}(?:\ (?:was|is))?\W*$
+      | \b(?:got|received)\ (?:\w+\ ){{0,2}}(?:{_TEXT}|question)
+      | ^\W*(?:this\ is\ |here['’]?s\ |copied\ |pasted\ |forwarded\ )from\ (?!me\b|now\b)
+      | ^\W*from\ (?:the|my|our|another|a)\ (?:\w+\ )?
+        (?:agent|reviewer|bot|model|colleague|manager|boss|client|session)$
+      | \baccording\ to\ (?!me\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_INTRODUCED = re.compile(r""":(?=\s|["“])|(?<=\w),? (?=["“])""")
+_CLAUSE_START = re.compile(r".*(?:[.!?:]\s|\n)", re.DOTALL)
+_QUOTATION = re.compile(r"""\s*(?:"[^"]{1,20000}"|“[^”]{1,20000}”)""")
+_BRIEF_SPEAKER = re.compile(r"\b(?:you|it|error|docs?|log)(?: \w+)? (?:sa(?:id|ys)|wrote)\b", re.IGNORECASE)
+"""What is cited from these on the same line ends with that line."""
+_REST_OF_LINE = re.compile(r"[ \t]*[^\s\\].*")
+_CLAUSE = 120
+_WORDS_AFTER_VERB = 6
+_FOREIGN_START = re.compile(
+    r"""^(?: -{2,}\ ?(?:Forwarded|Original)\ [Mm]essage | Begin\ forwarded\ message
+           | From:\ .{1,200}\n(?:To|Sent|Date|Subject):\  | (?:User|Human):\ (?:.*\n){1,20}?(?:Assistant|AI):\  )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_ROLE = re.compile(r"(?:You are|You're|Act as) (?:an? |the |performing |acting |now |[A-Z])|Your (?:task|job|role) is ")
+_BRIEF = 400
+_IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w*|[A-Za-z]+_\w+|\w+\(\)|\w+\.[a-z]{1,4}:\d+)")
+_PERSONAL = re.compile(r"(?<![\w.-])(?:i|my|we|our|us|me|you|let['’]?s|always|never use)\b(?![./])|\?", re.IGNORECASE)
+_FINDING = re.compile(
+    r"(?:^|[.!] )(?:Consider \w+ing|However,|Additionally,)|\b[Ll]ines? \d+\b"
+    r"|\b(?:[Tt]his|which|[Ii]t) (?:could|can|may|might|would|will|causes|means|makes|risks|removes)\b",
+    re.MULTILINE,
+)
+_SEVERITY = re.compile(r"(?:Critical|High|Medium|Low) [Ss]everity$")
+_FINDING_CHARACTERS = 200
 
 
 def pasted_lines(lines: list[str], unmarked: list[bool]) -> set[int]:
     """Which of the unmarked lines the writer did not write."""
     text = {i: line.rstrip(" \t\\") for i, line in enumerate(lines) if unmarked[i] and line.strip(" \t\\").strip()}
     return {*_output(text), *_document(text)}
+
+
+def handed_over(text: str) -> list[tuple[int, int]]:
+    """The ranges that the writer introduces as someone else's: a quotation, or all up to a closing remark."""
+    ranges: list[tuple[int, int]] = []
+    foreign = _FOREIGN_START.search(text)
+    rest = foreign.start() if foreign else len(text)
+    for mark in _INTRODUCED.finditer(text, 0, rest):
+        clause = _CLAUSE_START.sub("", text[max(mark.start() - _CLAUSE, 0) : mark.start()], count=1).strip()
+        if (ranges and mark.start() < ranges[-1][1]) or not _introduces(clause, has_colon=mark[0] == ":"):
+            continue
+        following = text[mark.end() : mark.end() + _CLAUSE].lstrip(" \t\n\\")
+        if quotation := _QUOTATION.match(text, mark.end()):
+            ranges.append(quotation.span())
+        elif mark[0] == ":" and _BRIEF_SPEAKER.search(clause) and (line := _REST_OF_LINE.match(text, mark.end())):
+            ranges.append(line.span())
+        elif mark[0] == ":" and not following.startswith(BLANK):
+            rest = mark.end() + text.startswith("\n", mark.end())
+            break
+    body, gap, last = text[rest:].rstrip().rpartition("\n\n")
+    end = rest + len(body + gap) if body.strip() and _is_closing_remark(last.strip()) else len(text)
+    return [*ranges, (rest, end)] if rest < end else ranges
+
+
+def gives_role(text: str) -> bool:
+    """Whether a text opens as a brief for a model does."""
+    return bool(_ROLE.match(text))
+
+
+def _introduces(clause: str, *, has_colon: bool) -> bool:
+    """Whether a clause says that another's words follow: it has a verb of speech, or names a text and whose it is."""
+    for verb in _SPEECH.finditer(clause):
+        is_last = len(clause[verb.end() :].split()) <= (_WORDS_AFTER_VERB if has_colon else 0)
+        if is_last and not _SPEAKER_IS_WRITER.search(clause[: verb.start()]):
+            return True
+    return bool(_SOMEONES_TEXT.search(clause))
 
 
 def _is_sentence(line: str) -> bool:
@@ -80,16 +166,32 @@ def _output(text: dict[int, str]) -> Iterator[int]:
 
 
 def _document(text: dict[int, str]) -> list[int]:
-    """Text that the writer hands over ("the reviewer said:"), or that is formatted as models format."""
+    """Text that the writer hands over to be worked on, or that is written as models write."""
     indexes = list(text)
     starts = [i + 1 for i in indexes[:3] if text[i].endswith(":") and _HANDOVER.search(text[i][-120:])]
     formatted = [index for index in indexes if _FORMATTED.match(text[index])]
     if len(formatted) >= 2 and sum(map(len, text.values())) >= _LONG_MESSAGE:
         starts.append(formatted[0])
+    if indexes and gives_role(text[indexes[0]]) and sum(map(len, text.values())) >= _BRIEF:
+        starts.append(indexes[0])
+    starts += _finding(text)
     pasted = [index for index in indexes if starts and index >= min(starts)]
     if len(pasted) > 1 and pasted[-1] - 1 not in text and _is_closing_remark(text[pasted[-1]]):
         pasted.pop()
     return pasted
+
+
+def _finding(text: dict[int, str]) -> list[int]:
+    """Where a code reviewer's comment starts: finished, impersonal prose about identifiers and what could go wrong."""
+    before = None
+    for index, line in text.items():
+        if _SEVERITY.match(line):
+            return [index if before is None or _is_voice(text[before]) or text[before].endswith(":") else before]
+        is_report = len(line) >= _FINDING_CHARACTERS and line.endswith(".") and not _PERSONAL.search(line)
+        if is_report and _FINDING.search(line) and len(set(_IDENTIFIER.findall(line[:2000]))) >= 2:
+            return [index]
+        before = index
+    return []
 
 
 def _is_closing_remark(line: str) -> bool:

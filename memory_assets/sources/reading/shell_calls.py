@@ -31,7 +31,7 @@ class ShellCall:
         else:
             is_masked = hides_status(self.command) and shows_failure(self.command, output)
             self.outcome = "masked" if is_masked else "succeeded"
-        self.exit_code = code
+        self.exit_code = code if code is None or abs(code) < 2**31 else None
         self.error = "" if self.outcome == "succeeded" else error_excerpt(output)
         self.remote_seen = remote_shown(self.command, output, self.cwd)
 

@@ -1,10 +1,12 @@
 """Submitted is not authored: tells a person's own prose from the quotes, code and pastes around it."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
 
 from memory_assets.models import Span, SpanKind
-from memory_assets.sources.reading.pastes import pasted_lines
+from memory_assets.sources.reading.pastes import BLANK, handed_over, pasted_lines
+from memory_assets.sources.reading.wrappers import elements
 
 _FENCE = re.compile(r"\s*(?:[-*] )?(`{3,}|~{3,})")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
@@ -13,10 +15,50 @@ _MEMORY_LINE = re.compile(r"<!--\s*memory:[0-9a-f]+")
 
 
 def prose_spans(text: str, *, guess_pastes: bool = True) -> tuple[Span, ...]:
-    """Spans of whole lines that cover a message. Inline code stays inside its prose.
+    """Spans that cover a message. Inline code stays inside its prose.
 
     Without `guess_pastes` only explicit markup counts, as suits a document with its headings.
     """
+    if not guess_pastes:
+        return _line_spans(text, guess_pastes=False)
+    blocks = [(e.start, e.end) for e in elements(text) if e.is_compound or "\n" in text[e.start : e.end]]
+    # What a block holds, such as an open fence or "she wrote:", says nothing about the text round it.
+    rest = _blanked(text, blocks)
+    spans = _line_spans(rest, guess_pastes=True)
+    marked = [(start, end) for kind, start, end in spans if kind in ("code", "quoted")]
+    guessed = [(start, end) for kind, start, end in spans if kind == "pasted"]
+    return as_pasted(spans, blocks + handed_over(_blanked(_blanked(rest, marked), guessed, "~")))
+
+
+def as_pasted(spans: Iterable[Span], ranges: list[tuple[int, int]]) -> tuple[Span, ...]:
+    """The spans, with whatever own prose lies in these ranges marked as pasted."""
+    if not ranges:
+        return tuple(spans)
+    pieces: list[Span] = []
+    left = sorted(ranges, reverse=True)
+    for kind, start, end in spans:
+        while start < end:
+            while left and left[-1][1] <= start:
+                left.pop()
+            first, last = left[-1] if left and kind == "own" else (end, end)
+            piece = Span("pasted", start, min(last, end)) if first <= start else Span(kind, start, min(first, end))
+            start = piece.end
+            pieces.append(
+                piece._replace(start=pieces.pop().start) if pieces and pieces[-1].kind == piece.kind else piece
+            )
+    return tuple(pieces)
+
+
+def _blanked(text: str, ranges: list[tuple[int, int]], filler: str = BLANK) -> str:
+    """A text of the same length and lines. The ranges are in order and apart."""
+    pieces, done = [], 0
+    for start, end in ranges:
+        pieces += [text[done:start], "\n".join(filler * len(line) for line in text[start:end].split("\n"))]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _line_spans(text: str, *, guess_pastes: bool) -> tuple[Span, ...]:
     lines = text.split("\n")
     kinds = _marked_kinds(lines)
     if guess_pastes:

@@ -1,12 +1,77 @@
 """The tags in which tools wrap their own text inside a person's message."""
 
 import re
+from typing import NamedTuple
 
-_ELEMENT = re.compile(r"<([a-z][a-z0-9_-]*)(?:\s[^<>]*)?>.*</\1>", re.DOTALL)
+_PASTE = "pasted_content"
+"""Claude Code's mark. What is inside is the person's context, though not their words."""
+
+_TAG = re.compile(r"(?<!`)<(/?)([A-Za-z][\w:.-]{0,80})(\s[^<>]{0,1000})?(?<!/)>")
 _HTML = re.compile(
-    r"a|article|body|button|code|div|footer|form|h[1-6]|head|header|html|label|li|main|nav|ol|p|pre|script"
-    r"|section|select|span|style|svg|table|td|template|tr|ul"
+    r"a|article|aside|b|blockquote|body|button|code|dd|details|div|dl|em|figure|footer|form|h[1-6]|head|header|html|i"
+    r"|iframe|label|li|main|nav|ol|option|p|pre|script|section|select|span|strong|style|svg|table|tbody|td|template"
+    r"|textarea|th|thead|title|tr|ul|video",
+    re.IGNORECASE,
 )
+_COMPONENT = re.compile(r"[A-Z][a-z][A-Za-z.]*")
+
+
+class Element(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+    @property
+    def is_wrapper(self) -> bool:
+        """Not what people paste: HTML, a component of a user interface, or anything that is marked as a paste."""
+        return not (self.name == _PASTE or _HTML.fullmatch(self.name) or _COMPONENT.fullmatch(self.name))
+
+    @property
+    def is_compound(self) -> bool:
+        """Tools call their elements `system_instruction` or `memory-context`."""
+        return "_" in self.name or "-" in self.name
+
+
+def elements(text: str) -> list[Element]:
+    """The outermost closed elements. A paste is closed only by a tag with its id, and else runs to the end."""
+    if "<" not in text:
+        return []
+    found: list[Element] = []
+    opened: dict[str, int] = {}
+    closed: dict[str, int] = {}
+    for tag in _TAG.finditer(text):
+        is_closing, name = tag[1], tag[2]
+        key = name + (tag[3] or "") if name == _PASTE else name
+        if not is_closing:
+            opened.setdefault(key, tag.start())
+        elif key in opened or key in closed:
+            # With no opening left, this closes an element that had one of the same name inside.
+            closed[key] = opened.pop(key) if key in opened else closed[key]
+            found.append(Element(name, closed[key], tag.end()))
+    found += [Element(_PASTE, start, len(text)) for key, start in opened.items() if key.startswith(f"{_PASTE} ")]
+    outermost: list[Element] = []
+    for element in sorted(found, key=lambda element: (element.start, -element.end)):
+        if not outermost or element.start >= outermost[-1].end:
+            outermost.append(element)
+        elif element.end > outermost[-1].end:
+            outermost[-1] = outermost[-1]._replace(end=element.end)
+    return outermost
+
+
+def unwrapped(text: str) -> str:
+    """A prompt less the blocks that launchers and hooks put in front of it or behind it, whatever their names."""
+    found = elements(text)
+    start, end = 0, len(text)
+    for element in found:
+        if text[start : element.start].strip() or not element.is_wrapper:
+            break
+        start = element.end
+    for element in reversed(found):
+        is_apart = text.endswith("\n", 0, element.start)
+        if text[element.end : end].strip() or not (element.is_wrapper and element.is_compound and is_apart):
+            break
+        end = element.start
+    return text[start:end].strip()
 
 
 def without(text: str, *tags: str) -> str:
@@ -26,6 +91,5 @@ def inside(text: str, tag: str) -> str:
 
 
 def is_wrapped(text: str) -> bool:
-    """Whether all of a text is one element, as tools write them. HTML, which people paste, is not."""
-    element = _ELEMENT.fullmatch(text)
-    return element is not None and not _HTML.fullmatch(element[1])
+    """Whether all of a text is one element, as tools write them."""
+    return any(e.is_wrapper and (e.start, e.end) == (0, len(text)) for e in elements(text)[:1])

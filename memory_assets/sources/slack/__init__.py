@@ -90,6 +90,7 @@ def _record(message: Object, line: int, channel_id: str, directory: Directory) -
         title=directory.names.get(channel_id) or channel_id,
         line=line,
         withdrawn=subtype in _DELETED,
+        revised=None if subtype in _DELETED else time_or_none(dig(message, "edited", "ts") or ts),
     )
 
 

@@ -129,3 +129,13 @@ alter table proposals add column expires date;
 -- What each file holds that is left out on purpose.
 
 alter table source_files add column skipped struct(reason text, count bigint)[];
+
+-- Reading again
+
+alter table locations add column revised timestamptz;
+alter table inbox add column revised timestamptz;
+alter table inbox add column improves boolean;
+comment on table event_log is 'truth: every event. Only an improved reader changes its text. `seq` is the order of reading';
+
+create table prompt_sentences (event_id text not null, thread text not null, digest text not null);
+comment on table prompt_sentences is 'cache: a hash of each sentence of each long prompt, by which templates are found';

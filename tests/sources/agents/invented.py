@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zipfile
+from collections import Counter
 from contextlib import closing
 
 from memory_assets.models import Command, Event, Problem, Skipped
@@ -18,7 +19,7 @@ class Reading:
         self.events = [record for record in records if isinstance(record, Event)]
         self.commands = [record for record in records if isinstance(record, Command)]
         self.problems = [record for record in records if isinstance(record, Problem)]
-        self.skipped = {record.reason: record.count for record in records if isinstance(record, Skipped)}
+        self.skipped = dict(sum((Counter({r.reason: r.count}) for r in records if isinstance(r, Skipped)), Counter()))
         self.prompts = [event for event in self.events if event.role == "owner"]
         self.replies = [event for event in self.events if event.role == "assistant"]
         self.typed = [event.text for event in self.prompts]
