@@ -17,6 +17,7 @@ with found as (
         end as scope,
         case
             when e.source = 'bootstrap' then 'bootstrap'
+            when e.source = 'agent-memory' then 'agent'
             when e.meta ->> 'via' = 'api' then 'api'
             when e.channel in ('note', 'skill') then 'vault'
             when e.channel = 'calendar' then 'calendar'
@@ -53,7 +54,7 @@ claims as (
         e.role, e.source, e.source_id, e.identity, e.document, e.path, e.locator, e.seen_at,
         case when e.ts <= e.seen_at and year(e.ts) >= 1990 then e.ts else e.day::timestamptz end as ts,
         coalesce(e.meta ->> 'one_prompt' = 'true', false) as one_prompt,
-        q.context, q.line
+        q.context, q.line + coalesce(e.line, 1) - 1 as line
     from (from found union all by name from proposed) as c
     join {{ ref('events') }} as e on e.id = c.event_id
     join {{ ref('stg_quotes') }} as q on q.id = c.id and q.event_id = c.event_id

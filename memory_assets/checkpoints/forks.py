@@ -8,7 +8,12 @@ from typing import NamedTuple
 from memory_assets.checkpoints.drift import is_folder
 from memory_assets.store import Row
 
-_COMMANDS = {"claude-code": "claude --resume {} --fork-session", "codex": "codex fork {}"}
+_COMMANDS = {
+    "claude-code": "claude --resume {session} --fork-session",
+    "codex": "codex fork {session}",
+    "gemini": "gemini --session-file {transcript}",
+    "opencode": "opencode --session {session} --fork",
+}
 
 
 class Fork(NamedTuple):
@@ -27,7 +32,7 @@ def fork_at(checkpoint: Row) -> Fork:
         return Fork(None, "The session went on after this turn, and the agent can only fork at its end.")
     if not re.match(r"\w", session) or not session.isprintable():
         return Fork(None, "The session's id cannot be given as an argument.")
-    command = template.format(shlex.quote(session))
+    command = template.format(session=shlex.quote(session), transcript=shlex.quote(checkpoint["path"]))
     if is_folder(folder) and folder.isprintable():
         return Fork(f"cd {shlex.quote(folder)} && {command}", "")
     return Fork(command, "The session's folder was not found: run the command where the project is now.")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from memory_assets.facets.agent_notes import noted_facets
 from memory_assets.facets.analysis import Caller, Planner
 from memory_assets.facets.analysis_types import AnalysisType, analysis_types, refresh_types
 from memory_assets.facets.budget import Budget
@@ -69,6 +70,7 @@ def extract_facets(
                         report.deferred.add(job.passage.day)
             with store.write() as db:
                 rows.replace(db)
+                db.insert("facets", noted_facets(db, batch, planner.types))
                 for name, day, count in rows.counts(db):
                     report.parts[name][day] = count
                     report.rows[day] = report.rows.get(day, 0) + count

@@ -12,6 +12,9 @@ from memory_assets.store import Session, Store, registry
 from memory_assets.store.registry import Source
 from memory_assets.store.relocation import relocate
 
+_INSIDE_OTHERS = ("obsidian", "bootstrap", "skills", "agent-memory")
+"""Kinds whose files may lie in a folder that looks like something else."""
+
 
 class FileProblem(Problem):
     source_id: str
@@ -137,7 +140,7 @@ def _format_of(root: Path, kind: str | None) -> SourceKind:
     # An empty folder or file may fill later, and a damaged one is better reported line by line at the next sync.
     has_files = any(True for _ in format_.files(root))
     is_empty = not any(root.iterdir()) if root.is_dir() else not root.stat().st_size
-    if likely and not (has_files and root.is_dir() and format_.name in ("obsidian", "bootstrap", "skills")):
+    if likely and not (has_files and root.is_dir() and format_.name in _INSIDE_OTHERS):
         raise InvalidInputError(f"{root} looks like {names}, not {kind}.", f"Run `memory add {likely[0].name} PATH`.")
     if not has_files and not is_empty:
         raise InvalidInputError(f"{root} holds no {kind} files.", f"That kind reads: {format_.description}.")
