@@ -1,6 +1,7 @@
 """Candidates, decisions and provenance as the terminal shows them."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from memory_assets.cli.output import draw, plural, say, short_path, styled, table
@@ -23,13 +24,16 @@ _DONE = {
 }
 _BEFORE_THE_QUEUE = ("raw_events", "thread_chunks", "daily_chunks", "facets")
 EVIDENCE_SHOWN = 10
+SESSIONS_SHOWN = 4
 AROUND = 80
 
 
 def print_queue(candidates: Sequence["Candidate"]) -> None:
     def notes(candidate: "Candidate") -> str:
         marks = {
-            f"said {candidate.times_said} times": candidate.times_said > 1,
+            f"in {candidate.sessions} sessions": candidate.sessions > 1,
+            f"said {candidate.times_said} times": candidate.times_said > 1 and candidate.sessions == 1,
+            "backlog": candidate.status == "pending" and not candidate.offered,
             "replaces a memory": candidate.replaces and candidate.status == "pending",
             f"until {candidate.expires}": candidate.expires,
             "already known": candidate.already_known,
@@ -49,6 +53,8 @@ def print_queue(candidates: Sequence["Candidate"]) -> None:
 
 def why_nothing_is_pending(memory: "Memory") -> str:
     state = memory.status()
+    if state.pending:
+        return f"Nothing needs you now.{the_rest(memory)}"
     if not state.sources:
         return "Nothing is pending. There are no sources yet: run `memory init`, or `memory add PATH`."
     if days := max((n for asset, n in state.out_of_date.items() if asset.startswith(_BEFORE_THE_QUEUE)), default=0):
@@ -59,16 +65,26 @@ def why_nothing_is_pending(memory: "Memory") -> str:
     return "Nothing is pending."
 
 
+def the_rest(memory: "Memory") -> str:
+    """Sentences on what is still pending, and the way to it."""
+    from memory_assets.review.candidates import QueueFilter
+
+    offered, backlog = (memory.count(QueueFilter(offered=each)) for each in (True, False))
+    in_backlog = f" The backlog holds {backlog:,} of less promise: `memory review --backlog`."
+    return f" {offered:,} more can wait." * bool(offered) + in_backlog * bool(backlog)
+
+
 def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: str, title: str) -> None:
     from rich.console import Group
     from rich.panel import Panel
 
     said = f"said {candidate.times_said} times, last" if candidate.times_said > 1 else "said"
+    said = f"in {candidate.sessions} sessions, last" if candidate.sessions > 1 else said
     lines = [
         styled((candidate.text, "bold")),
         *(styled(("replaces: ", "yellow"), (old.text, "strike")) for old in replaced),
         styled(
-            (f"{candidate.type} · ", "dim"),
+            (f"{candidate.type} · " + "observed · " * (candidate.evidence == "observed"), "dim"),
             (scope, "cyan"),
             (f" · {said} on {candidate.last_said_at:%Y-%m-%d}", "dim"),
             (f" · until {candidate.expires}" * bool(candidate.expires), "yellow"),
@@ -77,8 +93,13 @@ def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: s
         *(styled((f"names {entity}", "yellow")) for entity in _entities(candidate)),
         *([styled(("The workspace's instruction files say this already.", "yellow"))] * candidate.already_known),
         styled(""),
+        *([styled((f"In answer to: {candidate.turn_before}", "dim italic"))] * bool(candidate.turn_before)),
         _quote_in_context(candidate),
         styled((short_path(candidate.locator), "dim")),
+        *(
+            styled((f"{seen.said_at:%Y-%m-%d} ", "dim"), shorten(seen.quote, 100, placeholder="…"))
+            for seen in candidate.seen_in[:SESSIONS_SHOWN]
+        ),
     ]
     draw(Panel(Group(*lines), title=styled(title), title_align="left", border_style="dim"))
 

@@ -47,23 +47,28 @@ def queue(
     if wants_json(context):
         print_json(memory.queue(where))
         return
-    shown = memory.queue(where, limit=None if everything else memory.settings.review.batch)
-    if not shown:
+    best = where if everything or status is not StatusChoice.pending else where.model_copy(update={"offered": True})
+    shown, total = memory.queue(best, limit=None if everything else memory.settings.review.batch), memory.count(where)
+    if shown:
+        print_queue(shown)
+    if total > len(shown):
+        some = f"The best {len(shown)} of {total:,}." if shown else f"Nothing needs you now, and {total:,} can wait."
+        say((f"{some} --all lists the backlog.", "dim"))
+    elif not total:
         say(why_nothing_is_pending(memory) if where == QueueFilter() else "No candidate matches.")
-        return
-    print_queue(shown)
-    if (total := memory.count(where)) > len(shown):
-        say((f"The best {len(shown)} of {total:,}. --all lists the backlog.", "dim"))
 
 
 @commands.command(rich_help_panel=PANEL)
-def review(context: typer.Context) -> None:
+def review(
+    context: typer.Context,
+    backlog: Annotated[bool, typer.Option("--backlog", help="Those that are unlikely to be worth keeping.")] = False,
+) -> None:
     """Review the best candidates, one key each."""
     from memory_assets.cli.review_session import review_batch
 
     memory = open_memory(context, publish=False)
     try:
-        review_batch(memory)
+        review_batch(memory, backlog=backlog)
     finally:
         _publish(memory)
 

@@ -6,22 +6,22 @@ from contextlib import suppress
 import typer
 
 from memory_assets.api import Memory
-from memory_assets.cli.cards import print_card, print_outcome, why_nothing_is_pending
+from memory_assets.cli.cards import print_card, print_outcome, the_rest, why_nothing_is_pending
 from memory_assets.cli.output import plural, say
 from memory_assets.cli.reading import CHARACTERS_SHOWN, print_context
 from memory_assets.cli.workspace_offers import review_offers
 from memory_assets.errors import ConflictError, InvalidInputError, NotFoundError
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
-from memory_assets.review.candidates import Candidate
+from memory_assets.review.candidates import Candidate, QueueFilter
 from memory_assets.review.decisions import Outcome
 
 KEYS = "[a]pprove  [d]ismiss  [p]rivate  [r]eject  [c]orrect  s[w]itch scope  c[o]ntext  [s]kip  [u]ndo  [q]uit"
 
 
-def review_batch(memory: Memory) -> None:
+def review_batch(memory: Memory, *, backlog: bool = False) -> None:
     if not review_offers(memory, _read_key):
         return
-    cards = memory.queue(limit=memory.settings.review.batch)
+    cards = memory.queue(QueueFilter(offered=not backlog), limit=memory.settings.review.batch)
     if not cards:
         say(why_nothing_is_pending(memory))
         return
@@ -56,8 +56,7 @@ def review_batch(memory: Memory) -> None:
             print_outcome(outcome)
             decided.append((position, outcome.batch_id))
             position, scope = position + 1, None
-    backlog = memory.count()
-    say(f"Done for now: {plural(len(decided), 'decision')}." + f" {backlog:,} more can wait." * bool(backlog))
+    say(f"Done for now: {plural(len(decided), 'decision')}.{the_rest(memory)}")
 
 
 def _decide(memory: Memory, card: Candidate, key: str, scope: str) -> Outcome | None:

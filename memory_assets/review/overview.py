@@ -15,6 +15,8 @@ class QueuePage(Frozen):
     replaced: dict[str, str]
     """The wording of each memory that one of these candidates would replace, by id."""
     matching: int
+    backlog: int
+    """How many that are not offered match the other filters."""
     pending: int
     decided: int
     sources: dict[str, int]
@@ -45,7 +47,7 @@ class BulkPreview(Frozen):
 
 
 _FACETS = ("source", "type", "scope")
-_NEEDS_A_LOOK = """(not standalone or already_known or len(replaces) > 0
+_NEEDS_A_LOOK = """(not standalone or not offered or len(replaces) > 0
     or len([entity for entity in entities if len(entity.readings) > 1]) > 0)"""
 
 _OF_RUN = """
@@ -104,10 +106,12 @@ def _groups(db: Session, where: QueueFilter, best: int) -> list[Row]:
     """Counts by source, type and scope, each with the ranks of its best matching candidates."""
     condition, values = where.condition()
     otherwise, _ = where.model_copy(update=dict.fromkeys(("status", *_FACETS))).condition()
+    wherever, _ = where.model_copy(update={"offered": None}).condition()
     return db.rows(
         f"""select source_type as source, type, scope, count(*) as total,
                 count(*) filter (status = 'pending') as pending,
                 count(*) filter (status = 'pending' and {otherwise}) as otherwise_matching,
+                count(*) filter (status = 'pending' and not offered and {wherever}) as backlog,
                 count(*) filter ({condition}) as matching, min((-score, id), $best) filter ({condition}) as best
             from memory_queue group by all""",
         best=best,
@@ -132,6 +136,7 @@ def _page(db: Session, groups: list[Row], where: QueueFilter, ids: list[str]) ->
         candidates=tuple(shown),
         replaced=db.pairs(wordings, ids=old_ids) if old_ids else {},
         matching=sum(group["matching"] for group in groups),
+        backlog=sum(group["backlog"] for group in groups),
         pending=sum(group["pending"] for group in groups),
         decided=sum(group["total"] - group["pending"] for group in groups),
         sources=dict(sorted((+pending_by("source")).items())),

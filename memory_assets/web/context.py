@@ -55,6 +55,7 @@ class Filters(Parameters):
     min_confidence: Confidence | None = None
     max_confidence: Confidence | None = None
     path: str | None = Field(None, description="A source file, or a folder above it.")
+    offered: bool | None = Field(None, description="What review offers now, or with false the backlog.")
 
     def where(self, **others: Any) -> QueueFilter:
         return QueueFilter(**self.model_dump(include=set(Filters.model_fields)) | others)

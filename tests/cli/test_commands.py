@@ -10,6 +10,7 @@ import pytest
 
 from memory_assets import Memory
 from memory_assets.config import bundled
+from tests.web.seeding import add_cards
 
 LEEDS, CATS, TOM = "I live in Leeds.", "I am allergic to cats.", "My brother Tom is a nurse."
 
@@ -46,13 +47,22 @@ def test_review_takes_one_key_a_card(home, monkeypatch, unpublished):
     home.say(LEEDS, LEEDS, CATS, TOM, "We use pnpm in this repo.")
     home.run_stages()
     first, second, third, fourth = (card.id for card in home.memory.queue())
-    monkeypatch.setattr(sys, "stdin", io.StringIO("r u a\nw a c\nMy own words.\nr"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("r u a\nw a c\nMy own words.\no d"))
     ran = home.cli("review")
-    assert "said 2 times" in ran.out
+    assert "in 2 sessions" in ran.out
+    assert "▶ You" in ran.out
     assert "Done for now: 4 decisions." in ran.out
     cards = [home.memory.candidate(id_) for id_ in (first, second, third, fourth)]
-    assert [card.status for card in cards] == ["approved", "approved", "corrected", "rejected"]
+    assert [card.standing for card in cards] == ["approved", "approved", "corrected", "dismissed"]
     assert (cards[1].scope, cards[2].text) == ("private", "My own words.")
+
+
+def test_the_backlog_is_reviewed_only_when_asked_for(home, unpublished, monkeypatch):
+    add_cards(home, {"text": LEEDS, "confidence": 0.1})
+    monkeypatch.setattr(sys, "stdin", io.StringIO("d"))
+    assert "The backlog holds 1" in home.cli("review").out
+    assert (LEEDS in home.cli("queue").out, LEEDS in home.cli("queue", "--all").out) == (False, True)
+    assert "Dismissed" in home.cli("review", "--backlog").out
 
 
 def test_json_is_all_that_is_printed(home, unpublished):

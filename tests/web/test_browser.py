@@ -62,6 +62,20 @@ def test_skipped_cards_stay_pending_and_the_backlog_starts_after_them(home, visi
     assert statuses(home)[TEA] == "pending"
 
 
+def test_only_offered_cards_are_shown_and_their_end_leads_on_to_the_backlog(home, visit):
+    add_cards(home, TEA, *({"text": text, "confidence": 0.1} for text in (OBOE, FERRY)))
+    page = visit()
+    expect(page.locator(".claim")).to_have_text([TEA])
+    press(page, "s")
+    page.get_by_role("link", name="Look at the backlog").click()
+    expect(page.locator(".claim")).to_have_count(2)
+    page.get_by_text("Bulk", exact=True).click()
+    page.get_by_role("button", name="Dismiss all of the backlog").click()
+    page.get_by_role("button", name="Dismiss 2 candidates").click()
+    expect(page.locator("#pending")).to_have_text("1")
+    assert home.pending() == [TEA]
+
+
 def test_a_held_key_decides_one_card(home, visit):
     add_cards(home, TEA, OBOE, FERRY)
     page = visit()

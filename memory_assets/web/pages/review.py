@@ -23,14 +23,15 @@ class Reviewing(Filters):
 def review(app: App, request: Request, asked: FromQuery[Reviewing]) -> Response:
     settings = app.memory.settings.review
     bands = _bands(settings)
-    where = asked.where(**bands[asked.confidence]) if asked.confidence else asked.where()
+    where = asked.where(offered=asked.offered is not False, **(bands[asked.confidence] if asked.confidence else {}))
     return render_page(
         request,
         "review.html",
         page=app.memory.queue_page(where, limit=settings.batch, offset=asked.offset),
         asked=asked,
         offset=asked.offset,
-        filters=where.model_dump(exclude_none=True, exclude={"status"}),
+        filters=where.model_dump(exclude_none=True, exclude={"status", "offered"}),
+        in_backlog=not where.offered,
         bands=bands,
         offer=next(iter(app.memory.workspace_offers()), None),
     )

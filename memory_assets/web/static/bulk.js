@@ -62,6 +62,7 @@ function describe(query, { candidates, left_out }) {
     "min_confidence" in query && `at least ${percent(query.min_confidence)} confident`,
     "max_confidence" in query && `under ${percent(query.max_confidence)} confident`,
     ...["source", "type", "scope", "path"].map((name) => query[name]),
+    "offered" in query && (query.offered ? "not in the backlog" : "in the backlog"),
   ].filter(Boolean);
   return [
     `${counted(candidates.length)} in the whole queue: ${limits.join(", ")}.`,

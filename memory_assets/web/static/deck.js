@@ -93,18 +93,21 @@ export function summarise() {
   if (!deck) return;
   const left = cards().filter(isPending).length;
   const later = Math.max(deck.dataset.later - elsewhere, 0);
+  const backlog = Math.max((deck.dataset.backlog ?? 0) - Math.max(elsewhere - deck.dataset.later, 0), 0);
   const done = Object.entries(tally).filter(([, count]) => count > 0);
   $("#end").classList.toggle("done", !left);
   $("#end-title").textContent = left ? "The end of this batch" : "Done for now";
   $("#end-text").textContent = [
     done.length && `${done.map(([status, count]) => `${count.toLocaleString("en")} ${status}`).join(", ")}.`,
     left && `${left} above ${left === 1 ? "is" : "are"} still open.`,
-    later && `${later.toLocaleString("en")} more can wait in the backlog.`,
+    later && `${later.toLocaleString("en")} more can wait.`,
+    backlog && `The backlog holds ${backlog.toLocaleString("en")} that are unlikely to be worth keeping.`.replace(" 1 that are", " 1 that is"),
   ].filter(Boolean).join(" ");
 
   // Decided cards leave the queue, so the next page starts after the skipped ones only.
   const next = new URL(location);
   next.searchParams.set("offset", Number(deck.dataset.offset) + ("listsDecided" in deck.dataset ? cards().length : left));
+  if (!later) for (const [name, value] of [["offered", false], ["offset", 0]]) next.searchParams.set(name, value);
   next.hash = "";
-  Object.assign($("#more"), { href: next, hidden: !later });
+  Object.assign($("#more"), { href: next, hidden: !later && !backlog, text: later ? "Review more" : "Look at the backlog" });
 }
