@@ -85,6 +85,9 @@ class _Traits:
         self.folders = {slashed(place.folder) for place in project.places if place.sessions and place.folder}
         self.folders |= {slashed(repository.root) for repository in project.repositories}
         self.present = {folder for folder in self.folders if os.path.isdir(folder)}  # noqa: PTH112 - never raises
+        self.is_worktree = any(
+            slashed(place.folder).endswith(f"/{branch}") for place in project.places for branch in place.branches
+        )
         # Every project has a README.md and a src/index.ts.
         self.files = {file for file in project.files if "/" in file and not file.startswith(".")}
 
@@ -109,6 +112,8 @@ def _likeness(one: _Traits, other: _Traits) -> str | None:
     shared = len(one.files & other.files)
     if shared >= max(_FEWEST_SHARED_FILES, min(len(one.files), len(other.files)) / 5):
         return f"Sessions in both touched the same {shared} files."
+    if shared and (one.is_worktree or other.is_worktree):
+        return "One is named after its branch, as a worktree is, and they have files in common."
     if one.holds(other) or other.holds(one):
         return "The folder of one lay inside the other."
     if one.finds(other) or other.finds(one):

@@ -195,9 +195,10 @@ def test_files_in_common_make_an_offer(home, history):
     history.session("/gone/shop")
     history.session("/gone/store", files=FILES)
     history.session("/gone/blog", files=["README.md", "src/tax/vat.py"])
-    assert history.offers() == [("store", "shop")]
+    history.session("/gone/ines/basket", branch="ines/basket", files=["src/cart/basket.py"])
+    assert history.offers() == [("basket", "shop"), ("store", "shop")]
     home.memory.merge_workspaces("store", "shop")
-    assert history.offers() == []
+    assert history.offers() == [("basket", "shop")]
 
 
 def test_the_workspaces_of_format_1_are_joined_and_their_memories_follow(home, history):

@@ -74,6 +74,7 @@ def test_a_secret_goes_and_its_surroundings_stay(template, secret):
         "API_KEY=${API_KEY} password=<password> password: $DB_PASS",
         "max_tokens=4096, token = next_token()",
         "The secret is consistency.",
+        "Lines in the codebase: 1259. Renamed `getToken` → `createGitLabAppJWT`, token scopes: [project1 project2]",
         "The password is case-sensitive, and the token is base64-encoded.",
         "def login(user: str, password: SecretStr) -> None:",
         "sqlite3 a.db \"select * from kv where key = 'chat:17155ce2-b6e3-4d9f-a28e-06512cfe0000'\"",

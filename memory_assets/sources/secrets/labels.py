@@ -90,7 +90,7 @@ class _Label:
 
     def secret(self) -> Span | None:
         if self._kind == "code":
-            is_lock = self._word != "code" or _OPENS_SOMETHING.search(self._before)
+            is_lock = self._word.startswith("pin") or _OPENS_SOMETHING.search(self._before)
             return (
                 self._after(_ASSIGNED, self._is_code) or self._after(_CODE_STATED, self._is_code) if is_lock else None
             )

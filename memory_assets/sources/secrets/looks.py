@@ -4,7 +4,7 @@ import re
 
 _BLANK = re.compile(
     r"""\$[{(] | \$(?:env:)?[A-Z_][A-Z\d_]*\W*$ | \$\d$ | \$[a-z_]+$ | %(?:[sqv]|\w+%|\(\w+\)s)\W*$
-      | <\w.* | \{.*\} | \{\{ | \#\{ | REDACTED | .*\[REDAC | ![a-z]+$ | .*(?:\.\.\.|…|\*\*\*)
+      | [<\[]\w.* | \{.*\} | \{\{ | \#\{ | REDACTED | .*\[REDAC | ![a-z]+$ | .*(?:\.\.\.|…|\*\*\*)
       | (?i: your[-_\ ] | (?:[\w-]*[-_])?x{4,} | change[-_]?(?:me|this|it)$ | .*\b(?:example|placeholder)\b )
       | \W*$""",
     re.VERBOSE,
@@ -42,6 +42,7 @@ _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _HEX = re.compile(r"[\da-f]{7,}", re.IGNORECASE)
 _RUN = re.compile(r"[A-Za-z\d]+")
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}")
+_SHORT_WORDS = re.compile(r"[A-Z]?[a-z]{2,}")
 _SWITCH = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)")
 _NAME = re.compile(r"[a-z]+\d{0,2}(?:[-_.:/](?:[a-z]+\d{0,2}|\d{1,4}))+", re.IGNORECASE)
 _INNER_SYMBOL = re.compile(r"\w[!#$%&*+=?@^~]+\w")
@@ -73,9 +74,9 @@ def is_random(value: str) -> bool:
     body = "".join(runs)
     if len(body) < 14 or body.isdigit():
         return bool(_UUID.fullmatch(value))
-    is_mixed = not (body.isalpha() and body.isupper())
-    wordy = sum(map(len, _SYLLABLES.findall(body))) / len(body)
-    return (is_mixed and wordy < 0.55) or len(_SWITCH.findall(body)) >= len(body) / 5
+    if body.isalpha():
+        return not body.isupper() and sum(map(len, _SHORT_WORDS.findall(body))) < 0.7 * len(body)
+    return sum(map(len, _SYLLABLES.findall(body))) < 0.55 * len(body) or len(_SWITCH.findall(body)) >= len(body) / 5
 
 
 def is_made_up(value: str) -> bool:
