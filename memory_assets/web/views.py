@@ -8,6 +8,8 @@ from urllib.parse import quote, urlencode
 
 import jinja2
 from jinja2.runtime import Context
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
@@ -23,6 +25,12 @@ _TYPES = {
 }
 _CONTEXT_CHARACTERS = 120
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r-]*\n)*")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_REPLIES = MarkdownIt("zero", {"breaks": True}).enable(
+    ["backticks", "blockquote", "emphasis", "fence", "heading", "list", "newline", "table"]
+)
+for _cell in ("th", "td"):  # Their alignment would be an inline style, which the content policy forbids.
+    _REPLIES.add_render_rule(f"{_cell}_open", lambda _, tokens, index, *__: f"<{tokens[index].tag}>")
 _TRANSCRIPT = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl:(\d+)$")
 
 
@@ -79,6 +87,17 @@ def in_context(context: str, quoted: str) -> tuple[str, str, str]:
     return before.lstrip(), quoted, after.rstrip()
 
 
+def with_code(text: str) -> Markup:
+    """A memory with its code spans set as code. All else in it stays as it was typed."""
+    pieces = _CODE_SPAN.split(text)
+    return Markup().join(Markup("<code>%s</code>") % piece if n % 2 else piece for n, piece in enumerate(pieces))
+
+
+def as_markdown(reply: str) -> Markup:
+    """An assistant writes Markdown. Its links, images and HTML stay text."""
+    return Markup(_REPLIES.render(reply))
+
+
 def highlighted(text: str, ranges: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
     position = 0
     for start, end in ranges:
@@ -111,6 +130,17 @@ _templates = jinja2.Environment(
 )
 _templates.filters |= {
     function.__name__: function
-    for function in (type_name, counted, short_locator, in_context, highlighted, day, clock, noun)
+    for function in (
+        type_name,
+        counted,
+        short_locator,
+        in_context,
+        highlighted,
+        day,
+        clock,
+        noun,
+        with_code,
+        as_markdown,
+    )
 }
 _templates.filters |= {"number": "{:,}".format, "percent": lambda share: f"{int(share * 100 + 1e-6)}%"}

@@ -110,3 +110,13 @@ def test_the_three_retrievals_answer_as_json_and_as_pages(home, client):
         link = LexborHTMLParser(client.get(path).text).css_first('a[href^="/context/"]').attributes["href"]
         assert "retry logic" in shown(client, link, ".turns .marked"), path
         assert len(client.get(f"/v1{link}").json()["turns"]) == 2
+
+
+def test_a_reply_is_set_as_markdown_but_its_html_links_and_images_stay_text(home, client):
+    rest = "<b>raw</b> [a link](https://example.org) ![an image](https://example.org/a.png)"
+    home.say(f"Run `make` **first**.\n\n{rest}\n\n| a |\n|:-:|\n| b |", role="assistant")
+    home.run_stages("raw_events")
+    page = f"/context/{home.column('select id from events')[0]}"
+    assert shown(client, page, ".reply code, .reply strong, .reply td") == "make first b"
+    assert rest in shown(client, page)
+    assert shown(client, page, ".reply [style]") == ""
