@@ -1,7 +1,7 @@
 """Memory must not grow with the number of claims times the length of the note that holds them."""
 
 from memory_assets.search.index.rows import _CLAIMS, _FACETS
-from memory_assets.store.sql_models import sql_tests
+from memory_assets.store.checks import failing_now
 
 CLAIMS = 1000
 FILLER = "The tide at Ílhavo came in and went out again. " * 60
@@ -35,7 +35,7 @@ def test_a_long_note_with_many_claims_is_queried_in_little_memory(home):
         claims = db.pairs("select quote, (locator, source_context) from stg_claims")
         indexed = db.pairs(f"select id, locator from ({_CLAIMS.format(claims=_FACETS)})", shelf=0, kind="", zone="UTC")
         assert db.column("select id from stale_memories") == []
-        assert not any(db.column(test.sql) for test in sql_tests().values())
+        assert failing_now(db) == {}
 
     assert len(claims) == CLAIMS
     for number, (quote, start) in enumerate(zip(quotes, starts[1:], strict=True)):
