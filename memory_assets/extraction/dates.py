@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import MO, SU, relativedelta
 
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_MONTH = r"(?:january|february|march|april|may|june|july|august|september|october|november|december)"
+_MONTH = r"(?:january|february|march|april|(?-i:May)|june|july|august|september|october|november|december)"
 _ANY_MONTH = rf"(?:{_MONTH}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _DAYS = r"\d\d?(?:st|nd|rd|th)?(?:(?:[-–]| to )\d\d?(?:st|nd|rd|th)?)?"
 _LENGTH = r"(?:(?:a )?(?:couple of|few) |\w+ )?(?:day|week|fortnight|month|year)s?"
@@ -19,13 +19,13 @@ _TIME_OF_DAY = r"morning|afternoon|evening|night"
 
 _PHRASE = re.compile(
     rf"""(?<![\w/.$-])
-    (?:(?P<lead>until|till?|through|by|before|after|from|since|as[ ]of|starting|to|on|in|for|over|during)[ ])?
-    (?P<part>(?:the[ ])?(?:end|rest|start|beginning)[ ]of[ ])?
+    (?:(?P<lead>until|till?|through|by|before|after|from|since|as[ ]of|starting|to|on|in|for|over|during|all)[ ])?
+    (?P<part>(?:the[ ])?(?:end|rest|start|beginning)[ ]of[ ]|(?:mid|early|late)[ -](?={_MONTH}))?
     (?:
         the[ ]next[ ](?P<coming>{_LENGTH.replace(" ", "[ ]")})
       | (?P<anchored>
             (?:(?:the[ ])?day[ ](?:after|before)[ ])?(?:tomorrow|yesterday) | today | tonight | last[ ]night
-          | this(?=[ ](?:{_TIME_OF_DAY}))
+          | this(?=[ ](?:{_TIME_OF_DAY})) | the[ ]week[ ]after[ ]next
           | (?:this(?:[ ]coming)?|next|last)[ ](?:weekend|week|month|quarter|year|{_WEEKDAY}|{_MONTH})
           | (?(part)the[ ](?:day|week|month|quarter|year)|(?!))
           | {_LENGTH.replace(" ", "[ ]")}[ ](?:ago|from[ ](?:now|today)))
@@ -38,12 +38,14 @@ _PHRASE = re.compile(
       | (?(lead)(?P<length>{_LENGTH.replace(" ", "[ ]")})|(?!))
     )
     (?:[ ](?P<hours>{_TIME_OF_DAY}))?
-    (?![\w(/-]|['’]s|\.\w)""",
+    (?P<possessive>['’]s)?(?![\w(/-]|['’]s|\.\w)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”“]*”")
 _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\b(?:but|so|because|though|and(?= (?:I|we)\b))\b", re.IGNORECASE)
-_NOUN_BEFORE = re.compile(r"\b(?:the|a|an|my|our|your|his|her|their|its|of|with|than|vs|versus|about) $", re.IGNORECASE)
+_NOUN_BEFORE = re.compile(
+    r"\b(?:the|a|an|my|our|your|his|her|their|its|of|with|than|vs|versus|about|as) $", re.IGNORECASE
+)
 _NOUN_AFTER = re.compile(r" (?:of|as)\b", re.IGNORECASE)
 _SUBJECT = re.compile(r" (?:is|was|will)\b", re.IGNORECASE)
 _HABIT = re.compile(r"\b(?:always|never|usually|often|whenever|(?:every|each)(?! day $))\b", re.IGNORECASE)
@@ -57,6 +59,8 @@ _PLAN = re.compile(
     r"\b(?:(?:I['’]?m|I am|we['’]re|we are) \w+ing|(?:I|we)(?:['’]ll| will| won['’]t| start| leave| move))\b",
     re.IGNORECASE,
 )
+_BAN = re.compile(r"\W*(?:please )?(?:don['’]?t|do not|no)\b", re.IGNORECASE)
+_DUE = re.compile(r"\b(?:is|are|(?:I|we) \w+) $", re.IGNORECASE)
 _ONSET = re.compile(
     r"\b(?:start|begin|beginn|join|mov|relocat|switch|migrat|retir|graduat|becom|marri|turn(?=\w* \d))"
     r"(?:e|e?s|ed|ing)?\b",
@@ -94,7 +98,13 @@ def dated(text: str, said: date) -> Dated:
     for phrase in _PHRASE.finditer(prose):
         before = _CLAUSE_END.split(prose[max(phrase.start() - _REACH, 0) : phrase.start()])[-1]
         after = _CLAUSE_END.split(prose[phrase.end() : phrase.end() + _REACH])[0]
-        if reading := _reading(phrase, before, after, said):
+        # In "next Thursday and Friday", the second day is counted from the first.
+        follows = ends and phrase["weekday"] and prose[done : phrase.start()] in (" ", ", ", " and ", " or ")
+        if follows and (period := _period(phrase, "", ends[-1], is_past=False)):
+            reading: Dated | None = Dated(f"{phrase['lead'] or ''} {period.name}".lstrip(), period.last)
+        else:
+            reading = _reading(phrase, before, after, said)
+        if reading:
             pieces += [text[done : phrase.start()], reading.text]
             done = phrase.end()
             ends += filter(None, [reading.expires])
@@ -116,7 +126,7 @@ def _reading(phrase: re.Match[str], before: str, after: str, said: date) -> Date
         return None
     has_end = lead in _ENDS or bool(phrase["coming"])
     lasts = is_past or period.last < said or (not has_end and (lead in _OPENS or bool(_ONSET.search(clause))))
-    words = phrase[0] if phrase["calendar"] else _worded(phrase, lead, period, after)
+    words = phrase[0] if phrase["calendar"] or phrase["possessive"] else _worded(phrase, lead, period, after)
     if phrase[0][0].isupper() and not before.strip():
         words = words[0].upper() + words[1:]
     return Dated(words, None if lasts else period.last)
@@ -132,8 +142,18 @@ def _means_particular_days(phrase: re.Match[str], lead: str, before: str, after:
     """Not so in "every Friday I plan next week", "the last week of a sprint" or "keep logs for two weeks"."""
     clause = f"{before} {after}"
     is_noun = (not lead and _NOUN_BEFORE.search(before)) or (not phrase["calendar"] and _NOUN_AFTER.match(after))
-    if is_noun or _HABIT.search(before) or _HABIT.search(after) or (lead == "to" and "from " not in before.lower()):
+    if (
+        is_noun
+        or _HABIT.search(before)
+        or _HABIT.search(after.partition(",")[0])
+        or (lead == "to" and "from " not in before.lower())
+    ):
         return False
+    if phrase["possessive"]:  # "Next week's release", but not "today's date".
+        return (phrase["anchored"] or "").lower().startswith(("next ", "this ", "tomorrow"))
+    if (phrase["anchored"] or "").lower() == "today":  # As often as not, it means "these days".
+        is_deadline = lead in (*_ENDS, *_OPENS, "for", "by")
+        return is_deadline or is_past or bool(_STATE.search(clause) or _BAN.match(before))
     if phrase["coming"]:
         return lead in ("for", "over", "in", "during") and (lead == "for" or bool(_STATE.search(clause)))
     if phrase["anchored"]:
@@ -143,7 +163,7 @@ def _means_particular_days(phrase: re.Match[str], lead: str, before: str, after:
         return bool(phrase["weekday"]) and lead == "on"
     if phrase["length"]:
         is_stay = lead == "for" and "year" not in phrase["length"] and _STATE.search(clause)
-        return bool(is_stay or (lead == "in" and _PLAN.search(clause)))
+        return bool(is_stay or (lead == "in" and (_PLAN.search(clause) or _DUE.search(before))))
     if lead in _ENDS and (lead not in ("to", "through") or phrase["calendar"] or _STATE.search(clause)):
         return True
     if phrase["weekday"] and lead != "from" and re.search(_WEEKDAY, clause, re.IGNORECASE):
@@ -172,8 +192,10 @@ def _period(phrase: re.Match[str], lead: str, said: date, is_past: bool) -> _Per
         .replace("from today", "from now")
     )
     words = re.sub(r"^the (?=\w+$)", "this ", words).replace("this day", "today")
+    if words == "the week after next":
+        return _around(said + timedelta(weeks=2), "week")
     which, _, unit = words.partition(" ")
-    if unit in ("weekend", "quarter") or re.fullmatch(_MONTH, unit):
+    if unit in ("weekend", "quarter") or re.fullmatch(_MONTH, unit.title(), re.IGNORECASE):
         return _named(which, unit, said)
     words = re.sub(r"(?:a )?couple of", "2", re.sub(r"(?:a )?few", "3", words))
     is_this_weekday = which == "this" and re.fullmatch(_WEEKDAY, unit) and not is_past
@@ -235,6 +257,8 @@ def _worded(phrase: re.Match[str], lead: str, period: _Period, after: str) -> st
     anchored = (phrase["anchored"] or "").lower()
     hours = phrase["hours"] or ("night" if anchored.endswith("night") else "")
     name = (phrase["part"] or "") + (f"the {hours.lower()} of " if hours else "") + period.name
+    if lead == "all":
+        return f"all through {name}"
     if lead or phrase["part"] or _SUBJECT.match(after):
         return f"{lead} {name}".lstrip()
     return f"{period.preposition} {name}"

@@ -29,6 +29,14 @@ TEMPORARY = [
     ("I live in Graz until the end of the month.", "I live in Graz until the end of March 2026.", "03-31"),
     ("I'm on site every day next week.", "I'm on site every day in the week of 9 March 2026.", "03-15"),
     ("I broke my leg and I'm home until Friday.", "I broke my leg and I'm home until 6 March 2026.", "03-06"),
+    ("I'm at a fair all next week.", "I'm at a fair all through the week of 9 March 2026.", "03-15"),
+    ("I'm out next Thursday and Friday.", "I'm out on 5 March 2026 and 6 March 2026.", "03-06"),
+    ("I'm away the week after next.", "I'm away in the week of 16 March 2026.", "03-22"),
+    ("My exam is in three days.", "My exam is around 7 March 2026.", "03-07"),
+    ("I'm ill today, I usually swim.", "I'm ill on 4 March 2026, I usually swim.", "03-04"),
+    ("I sail this May.", "I sail in May 2026.", "05-31"),
+    ("Next week's release is frozen.", None, "03-15"),
+    ("I'm away until mid-April.", None, "04-30"),
     ("I'm on leave until December 12", None, "12-12"),
     ("I'm on leave until March", None, "03-31"),
     ("I'm on leave until the 20th.", None, "03-20"),
@@ -49,6 +57,8 @@ LASTING = [
 ]
 UNTOUCHED = [
     "I live in Oslo",
+    "This may need a migration.",
+    "There is no export command today.",
     "I lived in Oslo until May",
     "I work every week until Thursday",
     "Every Friday, I plan next week.",
