@@ -10,7 +10,7 @@ from memory_assets.publish.bridges.stages import BRIDGES, sync_bridge
 from memory_assets.publish.files import write_memory_files
 from memory_assets.reports import Report
 from memory_assets.search.index import folder
-from memory_assets.store import Store
+from memory_assets.store import Store, dirty
 from memory_assets.store.checks import failure_among, run_checks
 
 
@@ -27,12 +27,15 @@ def deliver_files(store: Store) -> None:
     """Check the gate and write the files. What fails the check is left out of them, so a withdrawal never waits."""
     with store.staying():
         with store.write() as db:
+            up_to = dirty.latest(db)
             run_checks(db, "approved_memories")
             failure = failure_among(db, ["approved_memories"])
         folder.flag_new_memories(store.home)
         publish_files(store)
-    if failure:
-        raise failure
+        if failure:
+            raise failure
+        with store.write() as db:
+            dirty.note_delivered(db, up_to)
 
 
 def deliver(store: Store) -> tuple[str, ...]:

@@ -104,6 +104,20 @@ def assets(db: Session) -> set[str]:
     return set(db.column("select distinct asset from dirty"))
 
 
+def note_delivered(db: Session, up_to: int) -> None:
+    """The decisions up to this position are in the files. Their marks stay, for Dagster's sake alone."""
+    db.set_meta("delivered", str(up_to))
+
+
+def days_left(db: Session) -> dict[str, int]:
+    """For each asset with work left that the owner could miss, the number of its days."""
+    return db.pairs(
+        """select asset, count(distinct day) from dirty where asset <> 'decisions' or seq > $delivered
+           group by asset order by asset""",
+        delivered=int(db.get_meta("delivered") or 0),
+    )
+
+
 def due(db: Session, retry_before: datetime) -> dict[str, list[date | None]]:
     """The marks worth acting on: all but those that were deferred since `retry_before`."""
     return db.pairs(

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from memory_assets.models import Frozen
-from memory_assets.store import Session, Store, registry
+from memory_assets.store import Session, Store, dirty, registry
 from memory_assets.store.checks import failure_among
 from memory_assets.store.locks import is_held
 from memory_assets.store.registry import WorkspaceOffer
@@ -47,7 +47,7 @@ def status(store: Store) -> Status:
                 (select max(synced_at) from sources) as last_sync,
                 (select count(distinct day) from done_days where reported_to is null) as unreported_days"""
         )
-        out_of_date = db.pairs("select asset, count(distinct day) from dirty group by asset order by asset")
+        out_of_date = dirty.days_left(db)
         waiting = db.column("select key[9:] || ': ' || value from meta where starts_with(key, 'waiting/') order by 1")
         waiting += failures(db)
         counts["workspace_offers"] = registry.workspace_offers(db)

@@ -70,7 +70,7 @@ def embedded(monkeypatch):
             seen.extend(texts)
             return word_vectors(texts)
 
-    for module in ("stages.indexing", "retrieval.search.meaning", "embedding"):
+    for module in ("search.index.stages", "search.meaning", "embedding"):
         monkeypatch.setattr(f"memory_assets.{module}.configured_embedder", lambda settings: Recorder())
     meaning.query_vector.cache_clear()
     yield seen

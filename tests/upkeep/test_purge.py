@@ -52,7 +52,7 @@ def test_neither_a_query_nor_a_byte_search_finds_what_was_purged(home):
 @pytest.fixture
 def quick(home, monkeypatch):
     """A purge without the Dagster runs that follow it."""
-    monkeypatch.setattr(home.memory, "_run", lambda *_, **__: [])
+    monkeypatch.setattr("memory_assets.api.syncs.run", lambda *_, **__: [])
 
     def run(**what):
         done = home.memory.purge(erase=True, **what)
