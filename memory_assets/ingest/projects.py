@@ -126,7 +126,7 @@ class Projects:
 
     def _follow_remotes(self, shown: Sequence[tuple[str, list[str]]]) -> None:
         """Remotes of one session in one folder are one project: a fork and its origin, or an old name and a new."""
-        by_key = defaultdict(list)
+        by_key: dict[str, list[str]] = defaultdict(list)
         for key, remotes in shown:
             if not is_remote(key) or key in remotes:
                 self._votes.update(remotes)
