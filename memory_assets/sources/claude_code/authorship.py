@@ -27,7 +27,7 @@ _NOT_TYPED = {
         "This session is being continued from",
     ),
 }
-_ANSWER = re.compile(r'"([^"\n]{1,1000})"="(.{0,10000}?)"(?=, "|\. You can now|\.?$| user notes:)', re.DOTALL)
+_ANSWER_END = re.compile(r'"(?=, "|\. You can now|\.?$| user notes:)')
 _REASON = re.compile(r"the user said:|reason for the rejection:")
 
 
@@ -104,9 +104,10 @@ def rejection(result: Object) -> str | None:
 
 def typed_answers(asked: Object, result: Object, details: Object) -> Iterator[tuple[str, str]]:
     """Each question of `AskUserQuestion`, with what the owner typed rather than picked, which may be nothing."""
-    given = as_object(details.get("answers")) or dict(_ANSWER.findall(result_text(result)))
+    given, told = as_object(details.get("answers")), result_text(result)
     for question in as_objects(asked.get("questions") or details.get("questions")):
         text = as_text(question.get("question"))
         note = as_text(dig(details, "annotations", text, "notes")).strip()
-        typed = typed_part(given.get(text), question)
+        answer = given.get(text) if given else _ANSWER_END.split(told.partition(f'"{text}"="')[2], maxsplit=1)[0]
+        typed = typed_part(answer, question)
         yield text, "\n\n".join(dict.fromkeys(filter(None, (typed, note))))
