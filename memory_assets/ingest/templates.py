@@ -1,7 +1,7 @@
 """Long text that recurs word for word across sessions is a template, and no longer the owner's prose."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from memory_assets.models import Span, digest
@@ -11,9 +11,8 @@ from memory_assets.store.session import json_list
 
 SESSIONS = 3
 CHARACTERS = 200
-MANY_SESSIONS = 5
 WHOLE_REQUEST_CHARACTERS = 400
-"""People do send the same request again. By itself, it must be this long, or have come in `MANY_SESSIONS`."""
+"""People do send the same request again, and that is a habit. With nothing beside it, a template is this long."""
 
 _SHORT = 100
 _FEWEST_WORDS = 3
@@ -25,24 +24,22 @@ _LONG_PROMPT = f"channel = 'agent' and stated_role = 'owner' and length(text) >=
 _PROMPTS = """(select id, source, thread_id, text, spans from event_log where id in (select unnest($ids::json::text[]))
     union select id, source, thread_id, text, spans from inbox where id in (select unnest($ids::json::text[])))"""
 
-# An earlier prompt is looked at again only while one of its sentences has been too rare to settle the matter.
+# An earlier prompt is looked at again only when one of its sentences has just begun to recur.
 _RECURRING = f"""
     with fresh as (select unnest($ids::json::text[]) as id),
     counts as (
-        select digest, count(distinct thread) as sessions,
-            count(distinct thread) filter (event_id not in (from fresh)) < {MANY_SESSIONS} as was_rare
+        select digest, count(distinct thread) filter (event_id not in (from fresh)) < {SESSIONS} as was_rare
         from prompt_sentences where digest in (select digest from prompt_sentences where event_id in (from fresh))
-        group by digest having sessions >= {SESSIONS}
+        group by digest having count(distinct thread) >= {SESSIONS}
     ),
     suspects as (
         select event_id from prompt_sentences join counts using (digest) where was_rare or event_id in (from fresh)
     ),
-    theirs as (select distinct event_id, digest from prompt_sentences where event_id in (from suspects))
-    select event_id, map(list(digest), list(sessions))
-    from theirs join (
-        select digest, count(distinct thread) as sessions from prompt_sentences
-        where digest in (select digest from theirs) group by digest having sessions >= {SESSIONS}
-    ) using (digest)
+    theirs as (select event_id, digest from prompt_sentences where event_id in (from suspects))
+    select event_id, list(digest) from theirs
+    where digest in (
+        select digest from prompt_sentences where digest in (select digest from theirs)
+        group by digest having count(distinct thread) >= {SESSIONS})
     group by event_id
 """
 
@@ -68,6 +65,7 @@ def mark_templates(db: Session, settled: int, reread: list[str]) -> list[str]:
     )
     if not ids:
         return []
+    db.execute("delete from prompt_sentences where event_id in (select unnest($ids::json::text[]))", ids=json_list(ids))
     for prompts in _pages(db, ids):
         db.insert("prompt_sentences", (row for prompt in prompts for row in _sentence_rows(prompt)))
     recurring = db.pairs(_RECURRING, ids=json_list(ids))
@@ -84,15 +82,15 @@ def mark_templates(db: Session, settled: int, reread: list[str]) -> list[str]:
     return marked
 
 
-def template_ranges(text: str, sessions: Mapping[str, int]) -> list[tuple[int, int]]:
-    """The ranges of a prompt that are a template, given the number of sessions of each sentence that recurs."""
+def _template_ranges(text: str, recurring: Container[str | None]) -> list[tuple[int, int]]:
+    """The ranges of a prompt that are a template, given the digests of its sentences that recur."""
     sentences = [sentence for sentence in _sentences(text) if sentence.digest]
     runs: list[tuple[int, int]] = []
     goes_on = False
     for sentence in sentences:
-        if sentence.digest in sessions:
+        if sentence.digest in recurring:
             runs.append((runs.pop()[0] if goes_on else sentence.start, sentence.end))
-        goes_on = sentence.digest in sessions
+        goes_on = sentence.digest in recurring
     if not runs:
         return []
     # "Commit and push this" recurs as well, yet behind a preamble it is the request.
@@ -101,8 +99,7 @@ def template_ranges(text: str, sessions: Mapping[str, int]) -> list[tuple[int, i
         runs = [(runs[0][0], min(runs[0][1], len(body)))]
     runs = [(start, end) for start, end in runs if end - start >= _SHORT // 2]
     is_preamble = any(_stands_apart(text, *run) for run in runs)
-    is_common = min(sessions.values()) >= MANY_SESSIONS
-    needed = CHARACTERS if is_preamble or is_common else WHOLE_REQUEST_CHARACTERS
+    needed = CHARACTERS if is_preamble else WHOLE_REQUEST_CHARACTERS
     return runs if sum(end - start for start, end in runs) >= needed else []
 
 
@@ -125,11 +122,11 @@ def _sentence_rows(prompt: Row) -> Iterator[Row]:
     return ({"event_id": prompt["id"], "thread": thread, "digest": each} for each in digests)
 
 
-def _with_templates(prompt: Row, sessions: Mapping[str, int]) -> Row | None:
+def _with_templates(prompt: Row, recurring: list[str]) -> Row | None:
     """The prompt's id and new spans, if they differ."""
     text = prompt["text"]
     spans = tuple(Span(*span.values()) for span in prompt["spans"] or ()) or (Span("own", 0, len(text)),)
-    marked = as_pasted(spans, template_ranges(text, sessions))
+    marked = as_pasted(spans, _template_ranges(text, set(recurring)))
     rows = [{"kind": kind, "start": start, "stop": end} for kind, start, end in marked]
     return None if marked == spans else {"id": prompt["id"], "spans": rows}
 

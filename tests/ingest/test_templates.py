@@ -46,9 +46,8 @@ def test_a_short_request_behind_a_preamble_stays_however_often_it_comes(home):
     assert requests(home) == [REQUESTS[2]] * 3
 
 
-def test_a_request_that_is_sent_again_is_the_owners_until_it_is_routine(home):
-    for number in range(4):
+def test_a_request_that_is_sent_again_is_the_owners_unless_it_is_as_long_as_a_scripts(home):
+    for number in range(3):
         start(home, number, f"{AGAIN} Thanks a lot.")
-    assert all(requests(home))
-    start(home, 4, f"{AGAIN} Thanks a lot.")
-    assert requests(home) == [""] * 5
+        start(home, number + 3, " ".join(f"In step {word}, check that nothing is amiss." for word in "abcdefghijkl"))
+    assert requests(home) == [f"{AGAIN} Thanks a lot."] * 3 + [""] * 3
