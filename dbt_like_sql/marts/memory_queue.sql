@@ -1,6 +1,56 @@
 -- Every candidate with its status. `offered` cards are worth the owner's time now, and the other pending ones are the
 -- backlog, which `score` ranks below them. `version` changes whenever the card does.
-with cards as (
+with verdicts as (
+    select
+        v.*,
+        v.status in ('approved', 'corrected') and v.replaced_by is null and v.origin <> 'removal'
+            and coalesce(v.expires >= today.day, true) as is_memory,
+        -- Typing a memory, or choosing it in a conflict, is saying it. Correcting only its wording is not.
+        greatest(v.said_at, c.written_at, case
+            when v.origin = 'conflict' or (v.typed_event_id is not null and (c.id is null or v.action = 'approve'))
+                then v.decided_at
+        end) as held_at
+    from {{ ref('stg_verdicts') }} as v
+    cross join {{ ref('stg_today') }} as today
+    left join {{ ref('candidates') }} as c on c.id = v.candidate_id
+),
+
+-- How each card stands to what has been decided, as of now. A card shows these, so only a private one sees private ones.
+encounters as (
+    select
+        c.id, v.candidate_id, p.similarity,
+        v.is_memory
+            and (c.scope in (v.scope, 'private') or v.scope = 'user' or (c.scope = 'user' and v.scope <> 'private'))
+            as is_related,
+        v.is_memory and p.verdict = 'replaces' and c.may_replace and v.expires is null
+            and (v.scope = c.scope or (v.scope = 'user' and c.scope = 'private')) as contradicts,
+        contradicts and c.written_at > v.held_at as replaces,
+        contradicts and c.written_at < v.held_at and v.scope = c.scope as outdates,
+        v.status = 'rejected' and not v.is_declined_merge and v.scope in (c.scope, 'user', 'private')
+            and (p.verdict <> 'different' or p.similarity >= 0.6) as is_near_rejected,
+        is_near_rejected and (p.verdict in ('same', 'alike') or (p.verdict = 'different' and p.similarity >= 0.75))
+            as resembles_rejected
+    from {{ ref('candidates') }} as c
+    left join {{ ref('appraisals') }} as a on a.candidate_id = c.id
+    join {{ ref('pairs') }} as p on p.wording = md5_number_lower(coalesce(a.text, c.text))
+    join verdicts as v on md5_number_lower(v.text) = p.other and v.candidate_id <> c.id
+    where len(c.replaces) = 0
+),
+
+closeness as (
+    select
+        id,
+        list_sort(list(candidate_id) filter (replaces)) as replaces,
+        list_sort(list(candidate_id) filter (outdates)) as outdated_by,
+        arg_min(candidate_id, (not coalesce(outdates, false), -similarity, candidate_id), 3)
+            filter (is_related and not coalesce(replaces, false)) as related,
+        bool_or(is_near_rejected) as is_near_rejected,
+        bool_or(resembles_rejected) as resembles_rejected
+    from encounters
+    group by id
+),
+
+cards as (
     select
         coalesce(v.candidate_id, c.id) as id,
         coalesce(v.proposed_text, c.text) as memory_text,
@@ -18,11 +68,22 @@ with cards as (
         coalesce(c.reasoning, '') as reasoning,
         coalesce(c.entities, []) as entities,
         coalesce(c.standalone, true) as standalone,
-        coalesce(c.already_known, false) as already_known,
+        coalesce(c.already_known and v.id is null, false) as already_known,
         case when v.id is null then c.expires else v.expires end as expires,
         coalesce(v.origin, c.origin) as origin,
-        coalesce(v.rule, c.rule, '') as rule,
-        case when v.status in ('approved', 'corrected') then v.replaces else coalesce(c.replaces, []) end as replaces,
+        case
+            when v.id is not null then coalesce(v.rule, '')
+            when len(coalesce(k.replaces, c.replaces)) > 0 then 'replaces an approved memory'
+            when k.is_near_rejected then 'differs from a rejected claim'
+            when k.related is not null then 'is close to an approved memory'
+            else c.rule
+        end as rule,
+        case
+            when v.status in ('approved', 'corrected') then v.replaces else coalesce(k.replaces, c.replaces, [])
+        end as replaces,
+        coalesce(k.related, []) as related,
+        coalesce(k.outdated_by, []) as outdated_by,
+        coalesce(k.resembles_rejected, false) as resembles_rejected,
         v.replaced_by,
         coalesce(v.claim_id, c.claim_id) as claim_id,
         coalesce(v.run_id, c.run_id) as run_id,
@@ -35,20 +96,26 @@ with cards as (
         c.turn_before,
         c.twin_id,
         -- A card that has been put back in the queue needs an answer, whatever it would save.
-        case when v.id is null then c.is_worth_asking else v.status = 'pending' end as offered,
-        coalesce(c.saving, v.confidence) as saving,
+        case
+            when v.id is not null then v.status = 'pending'
+            when k.resembles_rejected then false
+            else c.is_worth_asking or (k.replaces is not null and not c.already_known)
+        end as offered,
+        coalesce(c.saving, v.confidence) + case when k.replaces is null then 0 else 0.2 end as saving,
         coalesce(c.source_count, 1) as source_count,
         coalesce(v.said_at, c.said_at) as said_at,
         greatest(c.last_said_at, v.said_at) as last_said_at,
+        coalesce(v.held_at, c.written_at) as held_at,
         v.id as decision_id,
         v.action
     from {{ ref('stg_ranking') }} as c
-    full join {{ ref('stg_verdicts') }} as v on v.candidate_id = c.id
+    full join verdicts as v on v.candidate_id = c.id
+    left join closeness as k on k.id = c.id and coalesce(v.status, 'pending') = 'pending'
 )
 
 select
     * exclude (saving),
     case when origin in ('repeated', 'observed') then origin else 'said' end as evidence,
     round(saving - case when status = 'pending' and not offered then 3 else 0 end, 4) as score,
-    md5(concat_ws('|', memory_text, scope, status, decision_id, replaces::text))[:16] as version
+    md5(concat_ws('|', memory_text, scope, status, decision_id, replaces::text, outdated_by::text))[:16] as version
 from cards

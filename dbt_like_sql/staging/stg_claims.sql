@@ -62,11 +62,16 @@ claims as (
 
 -- An edit elsewhere in a note does not make its old sentences new.
 first_versions as (
-    select c.id, min(e.ts) as ts
+    select c.id, min(e.ts) as ts, min(e.seen_at) as seen_at
     from claims as c
     join {{ ref('events') }} as e on e.identity = c.identity and not e.is_current and e.document is not null
     where contains(e.text, c.quote) and year(e.ts) >= 1990
     group by c.id
+),
+
+notes as (
+    select identity, min(seen_at) as seen_at, arg_min(ts, seq) as ts from {{ ref('events') }}
+    where document is not null group by identity
 )
 
 select
@@ -78,7 +83,16 @@ select
     c.context as source_context,
     case when c.document is null then c.locator else c.path || ':' || c.line end as locator,
     least(c.ts, v.ts) as said_at,
+    -- The latest that the words can have been written, which decides whether they replace others. A note's date may
+    -- name no hour, and may not move when a sentence is added.
+    case
+        when least(c.seen_at, v.seen_at) > n.seen_at and c.ts <= n.ts then least(c.seen_at, v.seen_at)
+        when c.document is not null and said_at = date_trunc('day', said_at) then least(c.seen_at, v.seen_at, timezone(
+            (select value from {{ ref('meta') }} where key = 'time_zone'), said_at::timestamp + interval 1 day))
+        else said_at
+    end as written_at,
     c.seen_at as created_at
 from claims as c
 left join first_versions as v on v.id = c.id
+left join notes as n on n.identity = c.identity
 left join {{ ref('analysis_runs') }} as r on r.id = c.run_id

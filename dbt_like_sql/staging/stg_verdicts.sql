@@ -25,4 +25,6 @@ select
     r.decided_at as replaced_at
 from latest
 left join replacements as r on r.old_id = latest.candidate_id and r.seq > latest.seq
+-- A card that is the same as a memory has become part of that one.
+where latest.action <> 'same'
 qualify row_number() over (partition by latest.candidate_id order by r.seq) = 1

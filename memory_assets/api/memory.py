@@ -22,9 +22,10 @@ from memory_assets.publish.agents.connections import Connection
 from memory_assets.publish.bridges.ledger import BridgeChange, read_log
 from memory_assets.publish.files import render_scope
 from memory_assets.reports import ProgressListener, listening
-from memory_assets.review import audit, candidates, confirmations, decisions, overview, typed_text
+from memory_assets.review import approvals, audit, candidates, confirmations, decisions, overview, typed_text
 from memory_assets.review.audit import Activity, Actor, Batch
 from memory_assets.review.candidates import ApprovedMemory, Candidate, QueueFilter, list_memories
+from memory_assets.review.consequences import follow_decisions
 from memory_assets.review.decisions import Action, Outcome
 from memory_assets.review.insights import Insight, list_insights
 from memory_assets.review.overview import BulkAction, BulkPreview, MemoryPage, QueuePage
@@ -35,7 +36,7 @@ from memory_assets.search import Audience, Filters, SearchResult, search
 from memory_assets.search.choices import Choices, choices
 from memory_assets.search.context import Context, read_context
 from memory_assets.search.words import printable
-from memory_assets.store import Row, Store, registry
+from memory_assets.store import Row, Session, Store, registry
 from memory_assets.store.query import run_query
 from memory_assets.store.registry import Source, Workspace, WorkspaceOffer
 from memory_assets.timeline import DEFAULT_BUDGET, Timeline, Window, build_timeline
@@ -284,17 +285,42 @@ class Memory:
 
     def correct(self, id: str, text: str, *, scope: str | None = None, versions: Versions = None) -> Outcome:
         """Approve a candidate, or change a memory, in the owner's own wording."""
-        with self._store.write() as db:
-            found = candidates.find_candidates(db, [id])
-            decisions.require_versions(found, versions or {})
-            outcome = typed_text.correct(self._store, found[0], text, resolve_scope(db, scope) if scope else None)
-        return self._follow(outcome)
+        from memory_assets.review.conflicts import no_longer_replaced
+        from memory_assets.review.queue import examine
+
+        spared = no_longer_replaced(self._store, self.candidate(id), text)
+
+        def correct(db: Session, card: Candidate, scope: str | None) -> Outcome:
+            replaces = tuple(old for old in card.replaces if old not in spared)
+            return typed_text.correct(self._store, card.model_copy(update={"replaces": replaces}), text, scope)
+
+        return examine(self._store, self._choose(id, scope, versions, correct))
+
+    def same(self, id: str, memory_id: str | None = None, *, versions: Versions = None) -> Outcome:
+        """Say that a card repeats a memory, by default the closest. Its evidence joins that memory's."""
+        return self._choose(id, None, versions, lambda db, card, _: approvals.same(db, card, memory_id))
+
+    def replace(
+        self, id: str, memory_id: str | None = None, *, scope: str | None = None, versions: Versions = None
+    ) -> Outcome:
+        """Approve a card in place of a memory: by default those in its `replaces`, or else the closest."""
+        return self._choose(id, scope, versions, lambda db, card, scope: approvals.replace(db, card, memory_id, scope))
+
+    def keep_both(self, id: str, *, scope: str | None = None, versions: Versions = None) -> Outcome:
+        """Approve a card and keep the memories that are close to it. A conflict card is declined."""
+        return self._choose(id, scope, versions, approvals.keep_both)
+
+    def pick(self, id: str, memory_id: str, *, versions: Versions = None) -> Outcome:
+        """Settle a conflict card in favour of one of its two memories. `approve` takes the newer."""
+        return self._choose(id, None, versions, lambda db, card, _: approvals.pick(db, card, memory_id))
 
     def remember(self, text: str, *, scope: str = USER_SCOPE, type: str = "fact") -> Outcome:
         """Add a memory in the owner's own words, approved at once."""
+        from memory_assets.review.queue import examine
+
         with self._store.write() as db:
             outcome = typed_text.remember(self._store, text, resolve_scope(db, scope), type)
-        return self._follow(outcome)
+        return examine(self._store, self._follow(outcome))
 
     def confirm(self, ids: Ids) -> list[str]:
         """Record that memories are still true, so that they are no longer due for another look."""
@@ -308,7 +334,7 @@ class Memory:
         """Undo a candidate's latest decision, a batch, or by default the owner's last step."""
         with self._store.write() as db:
             decisions.require_versions(candidates.find_candidates(db, list(versions or ())), versions or {})
-            outcome = undo(db, id)
+            outcome = follow_decisions(self._store, undo(db, id))
         return self._follow(outcome)
 
     def undo_once(self, id: str, *, versions: Versions = None) -> Outcome:
@@ -318,7 +344,7 @@ class Memory:
             decisions.require_versions([candidate], versions or {})
             if candidate.decision_id is None or (not versions and audit.last_step_was_undo(db, candidate.id)):
                 return decisions.append(db, [], withdrew=False)
-            outcome = undo(db, candidate.id)
+            outcome = follow_decisions(self._store, undo(db, candidate.id))
         return self._follow(outcome)
 
     def undo_batch(self, batch_id: str, *, only: str | None = None) -> Outcome:
@@ -326,7 +352,7 @@ class Memory:
         with self._store.write() as db:
             if not audit.is_batch(db, batch_id):
                 raise NotFoundError(f"No batch of decisions has the id {batch_id!r}.", "The audit trail lists them.")
-            outcome = undo(db, batch_id, only=only)
+            outcome = follow_decisions(self._store, undo(db, batch_id, only=only))
         return self._follow(outcome)
 
     def audit_trail(self, actor: Actor | None = None, *, limit: int = 50, offset: int = 0) -> list[Batch]:
@@ -556,7 +582,17 @@ class Memory:
                     raise InvalidInputError(f"{candidate.id[:8]} is pending, not a memory.", "Dismiss it instead.")
             chosen = scope if isinstance(scope, Mapping) else {each.id: scope for each in found if scope}
             known = {typed: resolve_scope(db, typed) for typed in set(chosen.values())}
-            outcome = decisions.decide(db, action, found, scope={id_: known[typed] for id_, typed in chosen.items()})
+            scopes = {id_: known[typed] for id_, typed in chosen.items()}
+            is_approval = action == "approve"
+            outcome = approvals.approve(db, found, scopes) if is_approval else decisions.decide(db, action, found)
+            follow_decisions(self._store, outcome)
+        return self._follow(outcome)
+
+    def _choose(self, id: str, scope: str | None, versions: Versions, choice: approvals.Choice) -> Outcome:
+        with self._store.write() as db:
+            found = candidates.find_candidates(db, [id])
+            decisions.require_versions(found, versions or {})
+            outcome = follow_decisions(self._store, choice(db, found[0], resolve_scope(db, scope) if scope else None))
         return self._follow(outcome)
 
     def _follow(self, outcome: Outcome) -> Outcome:

@@ -8,7 +8,6 @@ from memory_assets.reports import Report
 from memory_assets.review.appraisals import appraise_cards
 from memory_assets.review.gate import count_decisions, count_memories
 from memory_assets.review.queue import refresh_queue
-from memory_assets.review.syntheses import propose_syntheses
 from memory_assets.store.sql_models import model_version
 from memory_assets.sync.graph import Work
 
@@ -41,7 +40,6 @@ def queue_asset(facets: dg.AssetsDefinition) -> dg.AssetsDefinition:
     @stage
     def memory_queue(work: Work) -> Report:
         """Claims and lessons as ranked candidates, with the policy and earlier decisions applied."""
-        propose_syntheses(work.store)
         counts = refresh_queue(work.store, may_approve=work.may_approve).counts
         report = appraise_cards(work.store)
         report.counts.update(counts)

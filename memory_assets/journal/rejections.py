@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 
 from memory_assets.models import normalise
-from memory_assets.review.wording import wording
+from memory_assets.review.wording import is_function_word
 from memory_assets.store import Session
 
 _SHARE = 0.7
@@ -53,7 +53,7 @@ def rejection_marks(db: Session) -> tuple[str, str]:
 
 
 def _keywords(text: str) -> frozenset[str]:
-    return frozenset(_root(word) for word in normalise(text).split() if wording(word).words)
+    return frozenset(_root(word) for word in normalise(text).split() if not is_function_word(word))
 
 
 @lru_cache(maxsize=100_000)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from memory_assets.api import Memory
 from memory_assets.models import PRIVATE_SCOPE
-from memory_assets.review.wording import wording
+from memory_assets.review.wording import keywords
 from memory_assets.search import Hit
 from memory_assets.search.index.folder import DamagedIndexError
 from memory_assets.store import Session, Store
@@ -41,7 +41,7 @@ def _by_words(db: Session, query: str) -> list[Recalled]:
         "select id, text, scope from memories where scope <> $private order by approved_at desc, id",
         private=PRIVATE_SCOPE,
     ).fetchall()
-    asked = wording(query).words
-    shared = {found: len(asked & wording(found.text).words) for found in map(Recalled._make, rows)}
+    asked = keywords(query)
+    shared = {found: len(asked & keywords(found.text)) for found in map(Recalled._make, rows)}
     matches = (found for found, count in shared.items() if count and 2 * count >= len(asked))
     return sorted(matches, key=lambda found: -shared[found])

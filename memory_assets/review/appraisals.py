@@ -21,6 +21,7 @@ from memory_assets.facets.question import insist
 from memory_assets.lessons.programs import is_hazard
 from memory_assets.models import PRIVATE_SCOPE, digest
 from memory_assets.reports import Report, progress
+from memory_assets.review.pairs.comparison import compare_new_texts
 from memory_assets.review.standings import refresh_standings, turns_before
 from memory_assets.review.typed_text import clean_text
 from memory_assets.store import Row, Session, Store
@@ -99,6 +100,7 @@ def appraise_cards(store: Store) -> Report:
         with store.write() as db:
             db.execute("delete from appraisals")
             db.insert("appraisals", rows)
+        compare_new_texts(store)
         refresh_standings(store)
     return report
 

@@ -45,6 +45,11 @@ class Candidate(Frozen):
     origin: str
     rule: str
     replaces: tuple[str, ...]
+    related: tuple[str, ...] = ()
+    """Approved memories that are close in meaning and that it does not replace, the closest first."""
+    outdated_by: tuple[str, ...] = ()
+    """Memories that were said later and contradict it. Approving it leaves them standing, and it as history."""
+    resembles_rejected: bool = False
     replaced_by: str | None
     claim_id: str | None
     run_id: str | None

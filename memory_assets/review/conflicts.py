@@ -1,110 +1,90 @@
-"""Which approved memories a newer claim contradicts. The answer is only ever a proposal to replace them."""
+"""Which statements contradict each other. The answer is only ever a proposal, or a warning."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
+from memory_assets.errors import UnavailableError
+from memory_assets.review.candidates import Candidate, find_candidates
+from memory_assets.review.pairs.verdicts import judge
 from memory_assets.review.questions import Questions
-from memory_assets.review.similarity import Neighbours
-from memory_assets.review.single_valued import CHANGE_WORDS, Fact, facts_in
-from memory_assets.review.wording import opposes, wording
-from memory_assets.store import Row, Store
+from memory_assets.store import Session, Store
 
-MOST_JUDGED = 30
-"""The model judges this many claims, the newest. Even a cached answer costs a visit to the database."""
-_MOST_SHOWN = 6
+MOST_ASKED = 30
+"""An LLM judges this many pairs a run, the newest. The next run goes on from there."""
+DOUBTFUL_FROM = 0.03
+"""Below this chance of a replacement, the pair model is left to be right."""
+
+_DOUBTS = """
+with cards as (
+    select id, coalesce(correction, memory_text) as text, md5_number_lower(text) as wording, scope, event_id, held_at,
+        id in (select id from memories) as is_memory
+    from memory_queue
+    where expires is null and (is_memory or id in (select id from candidates where may_replace) and status = 'pending'))
+select new.id, new.text, new.event_id, old.id as old_id, old.text as old_text, p.wording, p.other
+from cards new
+join pairs p on p.wording = new.wording
+join cards old on old.wording = p.other and old.is_memory and old.held_at < new.held_at
+where not p.by_llm and p.verdict <> 'same' and p.chance >= $doubtful and ($sees_private or new.scope <> 'private')
+    and (old.scope = new.scope or (new.scope = 'private' and old.scope = 'user'))
+order by new.held_at desc, new.id, old.id limit $most
+"""
+_ANSWERED = """
+update pairs set by_llm = true,
+    verdict = case when $replaces then 'replaces' when verdict = 'replaces' then 'different' else verdict end
+where (wording = $a and other = $b) or (wording = $b and other = $a)
+"""
+_CLASHES = """
+select other.id, other.text, p.verdict
+from memories m
+join pairs p on p.wording = md5_number_lower(m.text) and p.verdict <> 'different'
+join memories other on md5_number_lower(other.text) = p.other and other.id <> m.id
+where m.id = $id and (other.scope = m.scope or 'user' in (other.scope, m.scope))
+order by p.similarity desc, other.id
+"""
 
 
 class Judgement(BaseModel):
     replaces: list[int] = Field(description="The numbers of the memories that can no longer be true.")
 
 
-def find_replacements(
-    store: Store, claims: dict[str, Row], memories: list[Row], near: Neighbours
-) -> dict[str, list[str]]:
-    """For pending candidates, given as id and leading claim: the ids of the memories that each would replace."""
-    lasting = {
-        id_: claim
-        for id_, claim in claims.items()
-        if not claim["replaces"] and not claim["expires"] and claim["role"] != "other"
-    }
-    return find_contradicted(store, lasting, memories, near)
+def is_news(text: str, said_at: datetime) -> bool:
+    """A statement such as "I moved to Porto in 2009" replaces nothing, however lately it was said."""
+    return all(int(year) >= said_at.year - 1 for year in re.findall(r"\bin (?:\w+ )?((?:19|20)\d\d)\b", text))
 
 
-def find_contradicted(
-    store: Store, claims: dict[str, Row], memories: list[Row], near: Neighbours
-) -> dict[str, list[str]]:
-    """The earlier memories that each claim contradicts: by the model's answer if there is one, else by the rules."""
-    if not memories:
-        return {}
-    index, questions = _Memories(memories), Questions(store)
-    found: dict[str, list[str]] = {}
-    to_judge = MOST_JUDGED
-    for id_, claim in sorted(claims.items(), key=lambda item: (item[1]["said_at"], item[0]), reverse=True):
-        close = [memory for memory in index.near(claim, near) if _may_replace(claim, memory)]
-        ruled = [memory for memory in index.with_another_value(claim) if _may_replace(claim, memory)]
-        ruled += [memory for memory in close if _reverses(claim["text"], memory["text"])]
-        if (ruled or close) and to_judge and questions.may_see(claim["scope"]):
-            to_judge -= 1
-            judged = _judge(questions, claim, [*ruled, *close])
-            ruled = ruled if judged is None else judged
-        if ruled:
-            found[id_] = sorted({memory["id"] for memory in ruled})
-    return found
+def ask_about_doubts(store: Store) -> None:
+    """Let an LLM, if one is set, overrule the pair model on whether a claim replaces a memory."""
+    questions = Questions(store)
+    if not questions.has_model:
+        return
+    with store.read() as db:
+        doubts = db.rows(_DOUBTS, doubtful=DOUBTFUL_FROM, sees_private=questions.may_see("private"), most=MOST_ASKED)
+    for doubt in doubts:
+        text = f"New claim: {doubt['text']}\n\nMemories:\n1. {doubt['old_text']}"
+        event_ids = [doubt["event_id"], *questions.events_behind([doubt["id"], doubt["old_id"]])]
+        if answer := questions.ask("contradiction-v1", text, Judgement, event_ids):
+            with store.write() as db:
+                db.execute(_ANSWERED, replaces=1 in answer.replaces, a=doubt["wording"], b=doubt["other"])
 
 
-def held_at(memory: Row) -> datetime:
-    """The last time that the owner said a memory. Correcting it counts as saying it."""
-    moment: datetime = max(memory["last_said_at"], memory["approved_at" if memory["corrected"] else "said_at"])
-    return moment
+def no_longer_replaced(store: Store, card: Candidate, text: str) -> set[str]:
+    """Of the memories that a card contradicts: those that it would not if it were corrected to this text."""
+    if card.status != "pending" or card.origin in ("edit", "removal", "synthesis", "conflict"):
+        return set()
+    with store.read() as db:
+        replaced = find_candidates(db, card.replaces)
+    try:
+        return {memory.id for memory in replaced if judge(memory.text, text).verdict == "different"}
+    except UnavailableError:
+        return set()
 
 
-class _Memories:
-    def __init__(self, memories: list[Row]) -> None:
-        self._by_text: dict[str, list[Row]] = defaultdict(list)
-        self._by_attribute: dict[str, list[tuple[Fact, Row]]] = defaultdict(list)
-        for memory in memories:
-            self._by_text[memory["text"]].append(memory)
-            for fact in () if memory["expires"] else facts_in(memory["text"]):
-                self._by_attribute[fact.attribute].append((fact, memory))
-
-    def near(self, claim: Row, near: Neighbours) -> Iterator[Row]:
-        for text in near.get(claim["text"], ()):
-            yield from self._by_text.get(text, ())
-
-    def with_another_value(self, claim: Row) -> Iterator[Row]:
-        for fact in facts_in(claim["text"]) if self._by_attribute else ():
-            yield from (memory for held, memory in self._by_attribute[fact.attribute] if fact.conflicts_with(held))
-
-
-def _may_replace(claim: Row, memory: Row) -> bool:
-    """A card shows what it replaces, so only a private claim may replace a private memory."""
-    if claim["scope"] != memory["scope"] and (claim["scope"], memory["scope"]) != (PRIVATE_SCOPE, USER_SCOPE):
-        return False
-    since = held_at(memory)
-    # "I moved to Porto in 2009" is no news, however lately it was said.
-    years = re.findall(r"\bin (?:\w+ )?((?:19|20)\d\d)\b", claim["text"])
-    return claim["said_at"] > since and all(int(year) >= since.year for year in years)
-
-
-def _reverses(text: str, other: str) -> bool:
-    """Tea over coffee opposes coffee over juice, but each is about something that the other is not."""
-    if not opposes(text, other):
-        return False
-    a, b = ((each.chosen | each.passed_over) - CHANGE_WORDS for each in (wording(text), wording(other)))
-    return a <= b or b <= a
-
-
-def _judge(questions: Questions, claim: Row, suspects: list[Row]) -> list[Row] | None:
-    shown = list({memory["id"]: memory for memory in suspects}.values())[:_MOST_SHOWN]
-    listed = (f"{number}. {memory['text']}" for number, memory in enumerate(shown, 1))
-    text = "\n".join([f"New claim: {claim['text']}", "", "Memories:", *listed])
-    event_ids = [claim["event_id"], *questions.events_behind([claim["id"], *(memory["id"] for memory in shown)])]
-    answer = questions.ask("contradiction-v1", text, Judgement, event_ids)
-    if answer is None:
-        return None
-    return [memory for number, memory in enumerate(shown, 1) if number in answer.replaces]
+def warnings_about(db: Session, memory_id: str) -> tuple[str, ...]:
+    """A sentence for each other memory that this one seems to contradict or repeat."""
+    return tuple(
+        f"This seems to {'contradict' if other['verdict'] == 'replaces' else 'repeat'} memory {other['id'][:8]},"
+        f" “{other['text']}” Both stand; `memory forget {other['id'][:8]}` withdraws that one."
+        for other in db.rows(_CLASHES, id=memory_id)
+    )

@@ -10,7 +10,9 @@ from memory_assets.models import Frozen
 from memory_assets.review.candidates import Candidate, find_candidates
 from memory_assets.store import Row, Session, dirty
 
-Action = Literal["approve", "reject", "dismiss", "correct", "forget", "confirm", "undo", "reopen"]
+Action = Literal["approve", "reject", "dismiss", "correct", "same", "forget", "confirm", "undo", "reopen"]
+KEPT_BOTH = "kept beside the memories that are close to it"
+"""The rule of an approval that no conflict card is to follow."""
 REFUSALS = ("reject", "dismiss", "forget")
 
 
@@ -36,6 +38,8 @@ class Outcome(Frozen):
     decisions: tuple[Decision, ...]
     withdrew: bool
     """Something that was published no longer holds as it was published."""
+    warnings: tuple[str, ...] = ()
+    """Other memories that the new one seems to contradict or repeat, a sentence for each."""
     kept: tuple[str, ...] = ()
     """The candidates that an undo left as they are, since a later decision has overtaken the one to undo."""
     message: str = ""
@@ -67,7 +71,7 @@ def decide(
         replaces = () if approved or action in REFUSALS else candidate.replaces
         withdrew = withdrew or approved or bool(replaces)
         rows.append(
-            _snapshot(db, candidate)
+            snapshot(db, candidate)
             | {
                 "actor": actor,
                 "action": action,
@@ -82,17 +86,17 @@ def decide(
     return append(db, rows, withdrew=withdrew)
 
 
-def approve_by_policy(db: Session, rules: Mapping[str, str]) -> int:
+def approve_by_policy(db: Session, rules: Mapping[str, str]) -> Outcome:
     """Approve candidates by id and rule, but none that anyone has decided on before, even if that was undone."""
     decided = set(db.column("select distinct candidate_id from decisions")) if rules else set()
     candidates = find_candidates(db, [id_ for id_ in rules if id_ not in decided])
-    return len(decide(db, "approve", candidates, actor="policy", rules=rules).decisions)
+    return decide(db, "approve", candidates, actor="policy", rules=rules)
 
 
 def reopen(db: Session, candidates: Sequence[Candidate], *, actor: str, rule: str) -> Outcome:
     """Put decided candidates back in the queue."""
     stamp = {"actor": actor, "action": "reopen", "rule": rule, "replaces": (), "typed_event_id": None}
-    rows = [_snapshot(db, c) | stamp | {"link_id": c.decision_id, "text": c.text, "scope": c.scope} for c in candidates]
+    rows = [snapshot(db, c) | stamp | {"link_id": c.decision_id, "text": c.text, "scope": c.scope} for c in candidates]
     return append(db, rows, withdrew=True)
 
 
@@ -117,7 +121,8 @@ def append(db: Session, rows: Sequence[Row], *, withdrew: bool) -> Outcome:
     )
 
 
-def _snapshot(db: Session, candidate: Candidate) -> Row:
+def snapshot(db: Session, candidate: Candidate) -> Row:
+    """The columns of a decision that keep the candidate as it was."""
     kept = {"type", "category", "confidence", "expires", "origin", "claim_id", "run_id", "event_id", "quote"}
     first_scope = candidate.decision_id and db.value(
         "select proposed_scope from decisions where id = $id", id=candidate.decision_id

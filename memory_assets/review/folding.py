@@ -1,17 +1,20 @@
-"""Fold claims into candidates: into an earlier decision where one matches, else into each other.
+"""Fold claims into candidates: into an earlier decision where one surely says the same, else into each other.
 
 The result depends only on the claims and the decisions, not on the order in which they arrived, so a rebuild
 arrives at the same queue.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
 
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE, digest, normalise
-from memory_assets.review.similarity import Neighbours
-from memory_assets.review.wording import opposes, restates
+from memory_assets.review.wording import keywords, spelling
 from memory_assets.store import Row
+
+Restatements = Mapping[str, Collection[str]]
+"""For a text, the others that surely say the same."""
 
 
 @dataclass
@@ -22,108 +25,111 @@ class Group:
     scopes: set[str]
     verdict: Row | None = None
     claims: list[Row] = field(default_factory=list)
+    same_as: "Group | None" = None
+    """The memory that takes its claims, by the owner's word."""
 
 
-def candidate_key(type_: str, text: str, scope: str) -> str:
-    return digest(type_, normalise(text), scope)
+def free_id(type_: str, text: str, scope: str, taken: Container[str] = ()) -> str:
+    id_ = digest(type_, normalise(text), scope)
+    while id_ in taken:
+        id_ = digest(id_, "again")
+    return id_
 
 
-def fold(claims: list[Row], verdicts: list[Row], near: Neighbours) -> list[Group]:
-    """Group rows of `stg_claims`, given the rows of `stg_verdicts` with their `wordings` and event `identity`."""
-    index = _Index(verdicts, claims, near)
+def fold(claims: list[Row], verdicts: list[Row], restatements: Restatements, zone: ZoneInfo) -> list[Group]:
+    """Group rows of `stg_claims`, given those of `stg_fold_verdicts`. Only groups that hold a claim are returned."""
+    index = _Index(verdicts, claims, restatements)
     for claim in sorted(claims, key=_precedence):
-        # A proposal to replace memories is meant to resemble them.
-        key = claim["id"] if claim["replaces"] else candidate_key(claim["type"], claim["text"], claim["scope"])
-        matches = iter(()) if claim["replaces"] else index.matches(claim)
-        known = [index.groups[key]] if key in index.groups else []
-        group = next((g for found in (known, matches) for g in found if _is_open_to(g, claim)), None)
-        if group is None:
-            while key in index.groups:
-                key = digest(key, "again")
-            group = Group(key, {claim["scope"]})
-            index.add(group, () if claim["replaces"] else [claim["text"]])
+        if claim["replaces"]:
+            # A proposal to replace memories is meant to resemble them.
+            group = index.groups.setdefault(claim["id"], Group(claim["id"], {claim["scope"]}))
+        elif match := next((g for g in index.matches(claim) if _is_open_to(g.same_as or g, claim, zone)), None):
+            group = match.same_as or match
+        else:
+            group = Group(free_id(claim["type"], claim["text"], claim["scope"], index.groups), {claim["scope"]})
+            index.add(group, [claim["text"]])
         group.claims.append(claim)
-    return list(index.groups.values())
+    return [group for group in index.groups.values() if group.claims]
 
 
 class _Index:
-    def __init__(self, verdicts: list[Row], claims: list[Row], near: Neighbours) -> None:
+    def __init__(self, verdicts: list[Row], claims: list[Row], restatements: Restatements) -> None:
         self.groups: dict[str, Group] = {}
-        self._near = near
-        self._by_wording: dict[str, list[Group]] = defaultdict(list)
-        self._by_identity: dict[str, list[Group]] = defaultdict(list)
-        self._claims_of: dict[str, list[Row]] = defaultdict(list)
+        self._restatements = restatements
+        self._by_spelling: dict[tuple[str, ...], list[Group]] = defaultdict(list)
+        self._by_claim: dict[str, list[Group]] = defaultdict(list)
+        claims_of: dict[str, list[Row]] = defaultdict(list)
         for claim in claims:
-            self._claims_of[claim["identity"]].append(claim)
-        for verdict in verdicts:
+            claims_of[claim["identity"]].append(claim)
+        for verdict in sorted(verdicts, key=lambda verdict: verdict["same_as"] is not None):
             group = Group(verdict["candidate_id"], {verdict["scope"], verdict["proposed_scope"]}, verdict)
-            is_claim = not verdict["is_declined_merge"] and verdict["origin"] != "removal"
-            self.add(group, verdict["wordings"] if is_claim else ())
-            if is_claim:
-                self._by_identity[verdict["identity"]].append(group)
+            group.same_as = self.groups.get(verdict["same_as"])
+            anew = _worded_anew(verdict, claims_of[verdict["identity"]]) if verdict["is_claim"] else []
+            self.add(group, [*verdict["wordings"], *(claim["text"] for claim in anew)] if verdict["is_claim"] else ())
+            for claim in anew:
+                self._by_claim[claim["id"]].append(group)
 
     def add(self, group: Group, wordings: Iterable[str]) -> None:
         self.groups[group.id] = group
-        for plain in {normalise(text) for text in wordings}:
-            self._by_wording[plain].append(group)
+        for spelt in {spelling(text) for text in wordings}:
+            self._by_spelling[spelt].append(group)
 
     def matches(self, claim: Row) -> Iterator[Group]:
-        """Decided groups before open ones, and within each by wording, then evidence, then meaning."""
-        text = claim["text"]
-        worded = self._covering(text, claim)
-        yield from (group for group in worded if group.verdict)
-        yield from (group for group in self._by_identity[claim["identity"]] if self._shares_evidence(claim, group))
-        meant = [
-            group
-            for other, similarity in self._near[text].items()
-            if (groups := self._covering(other, claim)) and restates(text, other, similarity)
-            for group in groups
-        ]
-        yield from sorted(worded + meant, key=lambda group: group.verdict is None)
+        """Decided groups before open ones, and within each by spelling, then evidence, then meaning."""
+        text, own_id = claim["text"], free_id(claim["type"], claim["text"], claim["scope"])
+        spelt = self._covering(text, claim)
+        # A memory that reads so now comes before one that was corrected away from it.
+        decided = [(spelling(g.verdict["text"]) != spelling(text), g.id != own_id, g) for g in spelt if g.verdict]
+        yield from (group for *_, group in sorted(decided, key=lambda entry: entry[:2]))
+        yield from self._by_claim.get(claim["id"], ())
+        meant = [group for other in sorted(self._restatements.get(text, ())) for group in self._covering(other, claim)]
+        yield from sorted(spelt + meant, key=lambda group: group.verdict is None)
 
     def _covering(self, text: str, claim: Row) -> list[Group]:
         """What holds in one workspace says nothing of another, but a decision on the user scope covers them all."""
         personal = {USER_SCOPE, PRIVATE_SCOPE}
         return [
             group
-            for group in self._by_wording.get(normalise(text), ())
+            for group in self._by_spelling.get(spelling(text), ())
             if claim["scope"] in group.scopes
             or (group.verdict and USER_SCOPE in group.scopes)
             or (claim["scope"] in personal and group.scopes & personal)
         ]
 
-    def _shares_evidence(self, claim: Row, group: Group) -> bool:
-        """Whether a new prompt or model has worded a decided claim anew from the same words.
 
-        One sentence can hold two claims. So while the decided wording is still found, the others are its siblings.
-        """
-        verdict = group.verdict
-        if not verdict or not _overlap(claim, verdict):
-            return False
-        rivals = [other for other in self._claims_of[claim["identity"]] if _overlap(other, verdict)]
-        decided = verdict["proposed_text"]
-        if still_found := [other for other in rivals if normalise(other["text"]) == normalise(decided)]:
-            return claim in still_found  # Whatever its type and scope have become.
-        nearest = max(rivals, key=lambda other: (self._near[decided].get(other["text"], 0), other["id"]))
-        return claim is nearest or claim["text"] in self._near[decided]
+def _worded_anew(verdict: Row, claims: list[Row]) -> list[Row]:
+    """Of the claims from a decided one's event: those that are it, whatever a new prompt or model has made of it.
+
+    One sentence can hold two claims. So only one wording is the decided one, and the others are its siblings.
+    """
+    rivals, decided = [claim for claim in claims if _overlap(claim, verdict)], verdict["proposed_text"]
+
+    def likeness(claim: Row) -> tuple[bool, bool, int, str]:
+        shared = len(keywords(decided) & keywords(claim["text"]))
+        return spelling(claim["text"]) == spelling(decided), claim["id"] == verdict["claim_id"], shared, claim["id"]
+
+    likest = max(rivals, key=likeness, default=None)
+    return [claim for claim in rivals if likest and spelling(claim["text"]) == spelling(likest["text"])]
 
 
 def _overlap(claim: Row, verdict: Row) -> bool:
-    """Whether two quotes are the same words. After an edit, a longer sentence may say something else."""
-    new, old = normalise(claim["quote"]), normalise(verdict["quote"])
+    """Whether two quotes are the same words. After an edit, a longer or a shorter sentence may say something else."""
     if claim["event_id"] != verdict["event_id"]:
-        return new in old and not opposes(claim["quote"], verdict["quote"])
+        return spelling(claim["quote"]) == spelling(verdict["quote"])
+    new, old = normalise(claim["quote"]), normalise(verdict["quote"])
     return new in old or old in new
 
 
-def _is_open_to(group: Group, claim: Row) -> bool:
-    """Saying something again after it was replaced or had expired is news: the owner may have moved back."""
+def _is_open_to(group: Group, claim: Row, zone: ZoneInfo) -> bool:
+    """Saying something again after it was replaced, overturned or had expired is news: one may move back."""
     verdict = group.verdict
     if not verdict or verdict["status"] == "rejected":
         return True
-    if verdict["replaced_at"] and not verdict["merged"] and claim["said_at"] > verdict["replaced_at"]:
+    if verdict["replaced_at"] and not verdict["merged"] and claim["written_at"] > verdict["replaced_at"]:
         return False
-    return not (verdict["expires"] and claim["said_at"].date() > verdict["expires"])
+    if verdict["overturned_at"] and claim["written_at"] > verdict["overturned_at"]:
+        return spelling(claim["text"]) == spelling(verdict["text"])
+    return not (verdict["expires"] and claim["said_at"].astimezone(zone).date() > verdict["expires"])
 
 
 def _precedence(claim: Row) -> tuple[object, ...]:

@@ -1,13 +1,14 @@
 """Which candidates a workspace's own instruction files already state."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from memory_assets.review.wording import Wording, opposes, wording
+from memory_assets.review.pairs.alignment import includes
+from memory_assets.review.wording import keywords
 from memory_assets.sources.reading.text import text_stream
 from memory_assets.store import Row, Store
 from memory_assets.store.session import json_list
@@ -16,6 +17,7 @@ FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md")
 
 _MOST_CHARACTERS = 100_000
 _MOST_STRANGE_WORDS = 3
+_MOST_TRIED = 20
 # What we publish into these files is ours, not the workspace's.
 _NOT_INSTRUCTIONS = re.compile(
     r"<!--\s*memory-assets:(?:begin.*?(?:memory-assets:end[^\n]*|\Z)|generated.*)|^[^\n]*<!--\s*memory:[^\n]*|<!--.*?-->",
@@ -25,7 +27,7 @@ _BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-+*>|]|\d+\.)\s|^#.*$|(?<=[.!?;])\s", re.
 
 
 def already_known(store: Store, claims: dict[str, Row]) -> set[str]:
-    """Of pending candidates, given as id and leading claim: those that CLAUDE.md or AGENTS.md says."""
+    """Of candidates, given as id and leading claim: those that CLAUDE.md or AGENTS.md says."""
     claims = {id_: claim for id_, claim in claims.items() if not claim["replaces"]}
     if not claims:
         return set()
@@ -51,6 +53,21 @@ def already_known(store: Store, claims: dict[str, Row]) -> set[str]:
     }
 
 
+def mark_known_rules(store: Store) -> None:
+    """Follow the files, which change without any claim changing."""
+    with store.write() as db:
+        cards = db.rows(
+            "select id, text, scope, event_id, replaces, already_known from candidates where family is not null"
+        )
+        known = already_known(store, {card["id"]: card for card in cards})
+        if changed := [card["id"] for card in cards if card["already_known"] != (card["id"] in known)]:
+            db.execute(
+                """update candidates set already_known = not already_known
+                   where id in (select unnest($ids::json::text[]))""",
+                ids=json_list(changed),
+            )
+
+
 class _Instructions:
     """The sentences of one file, found by their words."""
 
@@ -59,23 +76,15 @@ class _Instructions:
         self._beginnings: set[str] = set()
         for sentence in _sentences(file):
             self._beginnings |= _beginnings(sentence)
-            for word in wording(sentence).chosen:
+            for word in keywords(sentence):
                 self._sentences[word].add(sentence)
 
     def say(self, text: str) -> bool:
         # Stemming is slow, and most claims are plainly about something else.
         if len(_beginnings(text) - self._beginnings) > _MOST_STRANGE_WORDS:
             return False
-        claim = wording(text)
-        if not claim.chosen:
-            return False
-        holding_all = set.intersection(*(self._sentences[word] for word in claim.chosen))
-        return any(_covers(wording(sentence), claim) and not opposes(text, sentence) for sentence in holding_all)
-
-
-def _covers(sentence: Wording, claim: Wording) -> bool:
-    """A long sentence holds many words by chance, so the claim must be a good part of it."""
-    return sentence.negated == claim.negated and len(sentence.chosen) <= 2 * len(claim.chosen)
+        holding = Counter(sentence for word in keywords(text) for sentence in self._sentences.get(word, ()))
+        return any(includes(sentence, text) for sentence, _ in holding.most_common(_MOST_TRIED))
 
 
 def _beginnings(text: str) -> set[str]:

@@ -47,7 +47,7 @@ class BulkPreview(Frozen):
 
 
 _FACETS = ("source", "type", "scope")
-_NEEDS_A_LOOK = """(not standalone or not offered or len(replaces) > 0
+_NEEDS_A_LOOK = """(not standalone or not offered or len(replaces || outdated_by) > 0
     or len([entity for entity in entities if len(entity.readings) > 1]) > 0)"""
 
 _OF_RUN = """

@@ -21,14 +21,10 @@ class Ruling(NamedTuple):
     approve: bool = False
 
 
-def rule_on(
-    claim: Row, settings: ReviewSettings, *, local_precision: float, replaces: bool, corrects_rejected: bool
-) -> Ruling:
-    """Rule on a row of `stg_claims` that restates no earlier decision."""
+def rule_on(claim: Row, settings: ReviewSettings, *, local_precision: float) -> Ruling:
+    """Rule on a row of `stg_claims` by itself. The view `memory_queue` adds the rules that look at other decisions."""
     confidence = claim["confidence"]
     reasons_to_queue = {
-        "replaces an approved memory": replaces,
-        "differs from a rejected claim": corrects_rejected,
         f"comes from {claim['origin']}, not a conversation": claim["origin"] != "conversation",
         "rests on someone else's words": claim["role"] != "owner",
         "low confidence": confidence < settings.queue_below,

@@ -10,14 +10,21 @@ from datetime import UTC, datetime
 from memory_assets.errors import InvalidInputError
 from memory_assets.extraction.dates import dated, mentions_time
 from memory_assets.ingest.events import record_text
-from memory_assets.models import Category, Role, digest, normalise
+from memory_assets.models import Category, Role, digest
 from memory_assets.review.candidates import Candidate, find_candidates
 from memory_assets.review.decisions import Outcome, append, decide
-from memory_assets.review.folding import candidate_key
+from memory_assets.review.folding import free_id
+from memory_assets.review.wording import spelling
 from memory_assets.sources.redaction import redact_text
 from memory_assets.store import Row, Session, Store, dirty
 
 MAX_CHARACTERS = 2000
+
+_CARDS = """
+select id, scope, coalesce(correction, memory_text) as text from memory_queue
+where status <> 'pending' or origin not in ('synthesis', 'conflict', 'removal')
+order by status not in ('approved', 'corrected'), replaced_by is not null, id
+"""
 
 _CATEGORIES: dict[str, Category] = {
     "self_preference": "preference",
@@ -49,22 +56,28 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
         _require_type(db, type_)
         event = _record_typed(store, text, "memory remember")
         text, expires = dated(event["text"], store.today())
-        key = candidate_key(type_, text, scope)
-        wordings = db.pairs(
-            "select id, coalesce(correction, memory_text) from memory_queue where scope = $scope or id = $key",
-            scope=scope,
-            key=key,
-        )
-        same = [id_ for id_, known in wordings.items() if id_ == key or normalise(known) == normalise(text)]
+        cards = db.rows(_CARDS)
+        own_id = free_id(type_, text, scope)
+        same = [
+            c["id"]
+            for c in cards
+            if (c["scope"] == scope or c["id"] == own_id) and spelling(c["text"]) == spelling(text)
+        ]
         if same:
-            return decide(
-                db,
-                "approve",
-                find_candidates(db, same[:1]),
-                text=text,
-                scope=scope,
-                typed_event_id=event["id"],
+            outcome = decide(
+                db, "approve", find_candidates(db, same[:1]), text=text, scope=scope, typed_event_id=event["id"]
             )
+            return (
+                outcome
+                if outcome.decisions
+                else outcome.model_copy(update={"warnings": (f"That is memory {same[0][:8]} already.",)})
+            )
+        key = free_id(
+            type_,
+            text,
+            scope,
+            {card["id"] for card in cards} | set(db.column("select candidate_id from stg_live_decisions")),
+        )
         row: Row = {
             "actor": "owner",
             "action": "approve",

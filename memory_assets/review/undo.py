@@ -19,6 +19,7 @@ _NOUNS = {
     "move": "move",
     "reject": "rejection",
     "reopen": "reopening",
+    "same": "folding",
 }
 _SINCE = {
     "correct": "corrected to",
@@ -77,6 +78,11 @@ def _last_batch(db: Session) -> str:
 def _steps_of(db: Session, target: str) -> list[Row]:
     if db.value("select count(*) from stg_steps where batch_id = $id", id=target):
         return db.rows(f"select * from ({STANDING_STEPS}) where batch_id = $id order by seq", id=target)
+    # A card that is the same as a memory has left the queue.
+    folded = f"""select * from ({STANDING_STEPS})
+                 where action = 'same' and overtaken_by is null and starts_with(candidate_id, $id)"""
+    if len(target) >= 4 and len(steps := db.rows(folded, id=target.lower())) == 1:
+        return steps
     (candidate,) = find_candidates(db, [target])
     if candidate.decision_id is None:
         raise InvalidInputError(f"Candidate {candidate.id[:8]} is pending, so there is nothing to undo.")

@@ -10,7 +10,8 @@ import orjson
 from memory_assets.config import absolute
 from memory_assets.errors import InvalidInputError
 from memory_assets.models import USER_SCOPE, Frozen
-from memory_assets.review.similarity import Neighbours, neighbours
+from memory_assets.review.folding import Restatements
+from memory_assets.review.pairs.comparison import restatements
 from memory_assets.store import Row, Session, Store, dirty, registry
 from memory_assets.store.files import replacing
 from memory_assets.store.tombstones import Tombstones
@@ -56,9 +57,9 @@ def import_decisions(store: Store, source: Path) -> Imported:
         _validate(records)
         with store.read() as db:
             texts = db.column("select proposed_text from decisions")
-        near = neighbours(store, texts + [row["proposed_text"] for row in records["decision"]])
+        same = restatements(store, texts + [row["proposed_text"] for row in records["decision"]])
         with store.write() as db:
-            return _merge(db, records, near)
+            return _merge(db, records, same)
     except (KeyError, TypeError, ValueError, duckdb.DataError, duckdb.ProgrammingError, duckdb.IntegrityError) as error:
         cause = error if type(error) is ValueError else "a record lacks a field or has one of the wrong type"
         raise InvalidInputError(f"{source} is damaged: {cause}.", "Nothing was imported. Export it again.") from error
@@ -94,12 +95,12 @@ def _validate(records: dict[str, list[Row]]) -> None:
     for row in records["decision"]:
         if not row["quote"] or row["quote"] not in texts.get(row["event_id"], ""):
             raise ValueError(f"decision {row['id']} has no evidence")
-        known_action = row["action"] in ("approve", "reject", "dismiss", "correct", "forget", "undo", "reopen")
+        known_action = row["action"] in ("approve", "reject", "dismiss", "correct", "same", "forget", "undo", "reopen")
         if not (known_action and _SCOPE.fullmatch(row["scope"]) and _ID.fullmatch(row["candidate_id"])):
             raise ValueError(f"decision {row['id']} has an impossible action, scope or candidate")
 
 
-def _merge(db: Session, records: dict[str, list[Row]], near: Neighbours) -> Imported:
+def _merge(db: Session, records: dict[str, list[Row]], same: Restatements) -> Imported:
     refused = _add_events(db, records["event"]) | _add_commands(db, records["command"])
     scopes = _add_workspaces(db, records["workspace"])
     handles = set(db.column("select handle from identities"))
@@ -114,7 +115,7 @@ def _merge(db: Session, records: dict[str, list[Row]], near: Neighbours) -> Impo
     ours = db.rows(_EXPORTED["decision"])
     known = {row["id"] for row in ours}
     new = [row for row in theirs if row["id"] not in known]
-    settlements = {row["id"]: row for row in reconcile(ours, theirs, near) if row["id"] not in known}
+    settlements = {row["id"]: row for row in reconcile(ours, theirs, same) if row["id"] not in known}
     now = db.value("select now()")
     for row in (*new, *(row | {"decided_at": now} for row in settlements.values())):
         db.insert("decisions", [row])  # Singly, so that `seq` keeps their order.

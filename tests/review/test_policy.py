@@ -9,9 +9,8 @@ CLAIM = {
 }  # fmt: skip
 
 
-def approves(settings=None, local_precision=0.8, replaces=False, corrects_rejected=False, **claim):
-    context = {"local_precision": local_precision, "replaces": replaces, "corrects_rejected": corrects_rejected}
-    return rule_on(CLAIM | claim, settings or ReviewSettings(), **context).approve
+def approves(settings=None, local_precision=0.8, **claim):
+    return rule_on(CLAIM | claim, settings or ReviewSettings(), local_precision=local_precision).approve
 
 
 @pytest.mark.parametrize(
@@ -42,8 +41,6 @@ def test_approved(case):
         {"role": "assistant"},
         {"standalone": False},
         {"one_prompt": True},
-        {"replaces": True},
-        {"corrects_rejected": True},
         {"settings": ReviewSettings(auto_approve=False)},
     ],
 )

@@ -94,14 +94,3 @@ def test_two_memories_that_disagree_are_put_to_the_owner(home, remember, pending
     home.memory.undo()
     home.memory.approve(pending()[0].id)
     assert (pending(), texts(home)) == ([], ["I moved to Porto."])
-
-
-@pytest.mark.parametrize("days_apart, winner", [(2, "I live in Lisbon."), (90, "I live in Porto.")])
-def test_confidence_outweighs_only_a_little_recency(home, remember, pending, days_apart, winner):
-    older, newer = remember("I live in Lisbon.", "I live in Porto.")
-    with home.store.write() as db:
-        db.execute("update decisions set confidence = 0.6 where candidate_id = $id", id=newer)
-        db.execute(
-            "update decisions set said_at = said_at - to_days($n) where candidate_id = $id", n=days_apart, id=older
-        )
-    assert [card.text for card in pending()] == [winner]

@@ -139,3 +139,25 @@ comment on table event_log is 'truth: every event. Only an improved reader chang
 
 create table prompt_sentences (event_id text not null, thread text not null, digest text not null);
 comment on table prompt_sentences is 'cache: a hash of each sentence of each long prompt, by which templates are found';
+
+-- Pairs
+
+create table wordings (id ubigint not null, nearest ubigint[] not null, bar double not null);
+comment on table wordings is 'cache: each compared text by its hash, its nearest others, and the cosine needed to join them';
+
+create table pairs (
+    wording ubigint not null,
+    other ubigint not null,
+    similarity double not null,
+    verdict text not null,
+    chance double not null,
+    by_llm boolean not null
+);
+comment on table pairs is 'cache: what two close texts are to each other, in both orders. `chance` is that of `replaces`';
+
+-- A card is made anew when no family has its fingerprint any longer. A lesson has none.
+alter table candidates add column family ubigint;
+alter table candidates add column written_at timestamptz;
+alter table candidates add column may_replace boolean;
+alter table candidates add column skips_review boolean;
+update candidates set family = 0;

@@ -1,0 +1,113 @@
+"""Approving a card beside the memories that are close to it: it replaces one, it repeats one, or both stand."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+from memory_assets.errors import InvalidInputError
+from memory_assets.review.candidates import Candidate, find_candidates
+from memory_assets.review.decisions import KEPT_BOTH, Outcome, append, decide, snapshot
+from memory_assets.store import Session
+from memory_assets.store.session import json_list
+
+Choice = Callable[[Session, Candidate, str | None], Outcome]
+"""A decision on one card, given the scope that the owner has chosen for it, if any."""
+
+_OUTDATES = "is newer than a card that contradicts it"
+
+_WRITTEN = "select id, written_at from candidates where id in (select unnest($ids::json::text[]))"
+_UPDATES = """
+with cards as (
+    select id, md5_number_lower(text) as wording, written_at from stg_ranking
+    where id in (select unnest($ids::json::text[])) and may_replace)
+select new.id, old.id from cards new
+join pairs p on p.wording = new.wording and p.verdict = 'replaces'
+join cards old on old.wording = p.other and old.written_at < new.written_at
+order by all
+"""
+
+
+def approve(db: Session, cards: Sequence[Candidate], scopes: Mapping[str, str]) -> Outcome:
+    """As if one by one in the order that they were said, so that of two that contradict each other the newer stands."""
+    steps, rules, warnings = [], {}, []
+    for card in _in_turn(db, cards, scopes) if len(cards) > 1 else cards:
+        steps.append(card)
+        if card.outdated_by and scopes.get(card.id, card.scope) == card.scope:
+            (newer,) = find_candidates(db, card.outdated_by[:1])
+            steps.append(newer.model_copy(update={"status": "pending", "replaces": (card.id,)}))
+            rules[newer.id] = _OUTDATES
+            warnings.append(f"“{card.text}” is kept as history only: you later said “{newer.text}”")
+    return decide(db, "approve", steps, scope=scopes, rules=rules).model_copy(update={"warnings": tuple(warnings)})
+
+
+def replace(db: Session, card: Candidate, memory_id: str | None, scope: str | None) -> Outcome:
+    """Approve a card in place of this memory, or of those that it offers to replace, or else of the closest."""
+    _require_claim(card)
+    replaced = card.replaces if card.replaces and not memory_id else (_memory(db, card, memory_id).id,)
+    return decide(db, "approve", [card.model_copy(update={"replaces": replaced})], scope=scope)
+
+
+def keep_both(db: Session, card: Candidate, scope: str | None) -> Outcome:
+    """Approve a card and retire nothing. Of a card that would merge memories, that means declining it."""
+    _require_pending(card)
+    if card.origin in ("conflict", "synthesis", "removal"):
+        return decide(db, "reject", [card])
+    return decide(db, "approve", [card.model_copy(update={"replaces": ()})], scope=scope, rules={card.id: KEPT_BOTH})
+
+
+def same(db: Session, card: Candidate, memory_id: str | None) -> Outcome:
+    """Make a card's evidence that of a memory, which keeps its wording."""
+    _require_claim(card)
+    if card.evidence != "said" or card.origin == "edit":
+        raise InvalidInputError(f"{card.id[:8]} has no statement to add to a memory.", "Dismiss it instead.")
+    step = {"actor": "owner", "action": "same", "rule": None, "link_id": _memory(db, card, memory_id).decision_id}
+    wording = {"text": card.text, "scope": card.scope, "replaces": (), "typed_event_id": None}
+    return append(db, [snapshot(db, card) | step | wording], withdrew=False)
+
+
+def pick(db: Session, card: Candidate, memory_id: str) -> Outcome:
+    """Settle a conflict card in favour of one of its two memories."""
+    _require_pending(card)
+    (kept,) = find_candidates(db, [memory_id])
+    if card.origin != "conflict" or kept.id not in card.replaces:
+        raise InvalidInputError(
+            f"{card.id[:8]} is no conflict between {kept.id[:8]} and another memory.",
+            f"`memory why {card.id[:8]}` shows what it is about.",
+        )
+    evidence = kept.model_dump(
+        include={"type", "category", "event_id", "quote", "source_type", "source_file", "said_at"}
+    )
+    return decide(db, "approve", [card.model_copy(update=evidence | {"memory_text": kept.text})])
+
+
+def _in_turn(db: Session, cards: Sequence[Candidate], scopes: Mapping[str, str]) -> list[Candidate]:
+    """Oldest first, each also replacing the earlier ones that it contradicts."""
+    pending = {card.id: scopes.get(card.id, card.scope) for card in cards if card.status == "pending"}
+    earlier = defaultdict(set)
+    for new, old in db.execute(_UPDATES, ids=json_list(pending)).fetchall():
+        if pending[new] == pending[old]:
+            earlier[new].add(old)
+    written = db.pairs(_WRITTEN, ids=json_list(pending))
+    return [
+        card.model_copy(update={"replaces": tuple(sorted(earlier[card.id].union(card.replaces)))})
+        for card in sorted(cards, key=lambda card: written.get(card.id) or card.said_at)
+    ]
+
+
+def _memory(db: Session, card: Candidate, memory_id: str | None) -> Candidate:
+    if not (named := memory_id or next(iter((*card.replaces, *card.related)), None)):
+        raise InvalidInputError(f"No memory is close to {card.id[:8]}.", "Name one: `memory show` lists them.")
+    (memory,) = find_candidates(db, [named])
+    if not db.value("select count(*) from memories where id = $id", id=memory.id):
+        raise InvalidInputError(f"{memory.id[:8]} is not a current memory.", "`memory show` lists those that are.")
+    return memory
+
+
+def _require_pending(card: Candidate) -> None:
+    if card.status != "pending":
+        raise InvalidInputError(f"{card.id[:8]} is {card.status} already.", f"`memory undo {card.id[:8]}` reopens it.")
+
+
+def _require_claim(card: Candidate) -> None:
+    _require_pending(card)
+    if card.origin in ("conflict", "synthesis", "removal"):
+        raise InvalidInputError(f"{card.id[:8]} is about memories, not a new claim.", "Approve or reject it.")

@@ -1,0 +1,39 @@
+"""What a decision changes about the other cards, so that the queue is at once the one that a rebuild would give.
+
+What a card replaces or resembles follows by itself, in the view `memory_queue`. Little else ever changes, and one
+query says whether it can have.
+"""
+
+from memory_assets.review.decisions import Outcome
+from memory_assets.store import Store
+
+_BEARINGS = """
+with card as (select family, expires, replaces from candidates where id = $id)
+select
+    exists (select 1 from card where expires is not null or len(replaces) > 0)
+        or exists (select 1 from candidates join card using (family) where id <> $id),
+    exists (
+        select 1 from pairs p join decisions d on md5_number_lower(d.text) = p.other
+        where p.wording = md5_number_lower($text) and d.candidate_id <> $id and d.action in ('approve', 'correct'))
+"""
+
+
+def follow_decisions(store: Store, outcome: Outcome) -> Outcome:
+    """Call it inside the transaction that stored the outcome. It loads no model and asks none."""
+    if not outcome.decisions:
+        return outcome
+    first, *more = outcome.decisions
+    regroups = merges = True
+    # The usual step: a first verdict, on one card.
+    if not (more or first.link_id or first.replaces):
+        with store.read() as db:
+            ((regroups, merges),) = db.execute(_BEARINGS, id=first.candidate_id, text=first.text).fetchall()
+    if regroups or merges:
+        from memory_assets.review.cards import update_cards
+        from memory_assets.review.syntheses import propose_syntheses
+
+        if regroups:
+            update_cards(store)
+        if propose_syntheses(store, may_ask=False):
+            update_cards(store)
+    return outcome

@@ -1,0 +1,42 @@
+"""What two statements are to each other."""
+
+from typing import Literal, NamedTuple
+
+from memory_assets.review.pairs.alignment import align
+from memory_assets.review.pairs.model import pair_model
+from memory_assets.review.wording import spelling
+
+Verdict = Literal["same", "alike", "replaces", "different"]
+"""`alike` is probably the same, but not surely. Only what is `same` is ever folded."""
+
+SAME_FROM = 0.15
+"""Low, because the model only has to confirm an alignment."""
+ALIKE_FROM = 0.5
+REPLACES_FROM = 0.4
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    chance: float
+    """That the later of the two replaces the other."""
+
+
+def judge(text: str, other: str) -> Judgement:
+    """Raises `UnavailableError` when the model cannot be downloaded."""
+    if spelling(text) == spelling(other):
+        return Judgement("same", 0)
+    chances = pair_model().chances(text, other)
+    if chances.same >= SAME_FROM and _are_aligned(text, other):
+        return Judgement("same", chances.replaces)
+    if chances.same >= ALIKE_FROM:
+        return Judgement("alike", chances.replaces)
+    return Judgement("replaces" if chances.replaces >= REPLACES_FROM else "different", chances.replaces)
+
+
+def is_same(text: str, other: str) -> bool:
+    """As `judge` would find, but most pairs never reach the model."""
+    return spelling(text) == spelling(other) or (_are_aligned(text, other) and judge(text, other).verdict == "same")
+
+
+def _are_aligned(text: str, other: str) -> bool:
+    return align(text, other) and align(other, text)
