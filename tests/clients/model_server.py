@@ -1,7 +1,7 @@
 """A loopback model for the real agents: it streams scripted replies in each vendor's format, and records requests.
 
-A reply is a string, a `Call` or a `Refusal`. Only a request that offers tools takes one from the script, since the
-agents also ask for titles and summaries on the side.
+A reply is a string, a `Call` or a `Refusal`. The agents also ask for titles and summaries on the side, and those
+requests take nothing from the script.
 """
 
 import json
@@ -49,18 +49,20 @@ class ModelServer(ThreadingHTTPServer):
 
     @property
     def turns(self):
-        """The requests that offered tools, each as one string."""
-        return [json.dumps(body, ensure_ascii=False) for body in self.requests if _offers_tools(body)]
+        """The requests of the conversation itself, each as one string."""
+        return [json.dumps(body, ensure_ascii=False) for body in self.requests if _is_turn(body)]
 
     def reply_to(self, body):
         self.requests.append(body)
-        if not _offers_tools(body):
+        if not _is_turn(body):
             return "A title"
         return self.script.popleft() if self.script else self.default
 
 
-def _offers_tools(body):
-    return any(part.get("tools") for part in (body, *body.get("input", ())))
+def _is_turn(body):
+    """Codex offers its tools even when it wants a title, but then it also gives a format."""
+    has_tools = any(part.get("tools") for part in (body, *body.get("input", ())))
+    return has_tools and not body.get("text", {}).get("format")
 
 
 def _messages(reply, body):

@@ -3,13 +3,12 @@
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from tests.clients.model_server import Call
+from tests.clients.terminal import run_until
 
 KEY = "made-up-key"
-SECONDS = 240
 
 
 def clean_environment(user):
@@ -31,36 +30,29 @@ class Program:
             (user / name).parent.mkdir(parents=True, exist_ok=True)
             (user / name).write_text(text)
 
-    def files(self):
-        return {}
-
     def ask(self, prompt, *replies, command=None):
-        """Take one turn in the project, and return the requests that it made."""
+        """Take one turn in the project, on the agent's screen, and return the requests that it made."""
         self.server.expect(*replies)
-        done = subprocess.run(
+        self.screen = run_until(
+            lambda: not self.server.script,
             [*(command or self.command), *self.options, prompt],
             cwd=self.project,
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=SECONDS,
+            env=self.environment | {"TERM": "xterm-256color"},
         )
-        self.printed = done.stdout + done.stderr
-        assert done.returncode == 0 and not self.server.script, self.printed
+        assert not self.server.script, self.screen[-3000:]
         return self.server.turns
 
 
 class ClaudeCode(Program):
     name = "claude-code"
     command = ("claude",)
-    options = (
-        "--allowedTools=Bash,Write",
-        "--permission-mode=manual",
-        "--output-format=stream-json",
-        "--verbose",
-        "-p",
-    )
+    options = ("--allowedTools=Bash,Write", "--permission-mode=manual")
+
+    def files(self):
+        answered = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY], "rejected": []}}
+        return {
+            ".claude.json": json.dumps(answered | {"projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
+        }
 
     def variables(self):
         return {
@@ -81,9 +73,9 @@ class ClaudeCode(Program):
 
 class Codex(Program):
     name = "codex"
-    command = ("codex", "exec")
-    # The owner would trust the hooks at a prompt, which `exec` does not show.
-    options = ("--dangerously-bypass-hook-trust",)
+    command = ("codex",)
+    # The owner would be asked to trust the hooks, and a daemon would outlive the test.
+    options = ("--dangerously-bypass-hook-trust", "--no-daemon")
 
     def variables(self):
         return {"MODEL_KEY": KEY}
@@ -92,7 +84,8 @@ class Codex(Program):
         provider = f'name = "Mock"\nbase_url = "{self.server.url}/v1"\nenv_key = "MODEL_KEY"\nwire_api = "responses"'
         # Its own sandbox needs namespaces that cannot always be nested inside ours.
         settings = 'model_provider = "mock"\nsandbox_mode = "danger-full-access"'
-        return {".codex/config.toml": f"{settings}\n\n[model_providers.mock]\n{provider}\n"}
+        trusted = f'[projects."{self.project}"]\ntrust_level = "trusted"'
+        return {".codex/config.toml": f"{settings}\n\n[model_providers.mock]\n{provider}\n\n{trusted}\n"}
 
     def shell(self, command):
         return self._call("exec_command", {"cmd": command})
@@ -104,13 +97,14 @@ class Codex(Program):
         return self._call("mcp__memory_assets__recall", {"query": query})
 
     def _call(self, tool, arguments):
-        return Call("exec", f"text(await tools.{tool}({json.dumps(arguments)}))")
+        patience = '// @exec: {"yield_time_ms": 240000}'
+        return Call("exec", f"{patience}\ntext(await tools.{tool}({json.dumps(arguments)}))")
 
 
 class Gemini(Program):
     name = "gemini"
     command = ("gemini",)
-    options = ("--model=gemini-2.5-pro", "--yolo", "--prompt")
+    options = ("--model=gemini-2.5-pro", "--yolo", "--prompt-interactive")
 
     def variables(self):
         return {"GOOGLE_GEMINI_BASE_URL": self.server.url, "GEMINI_API_KEY": KEY}
@@ -135,8 +129,8 @@ class Gemini(Program):
 
 class OpenCode(Program):
     name = "opencode"
-    command = ("opencode", "run")
-    options = ()
+    command = ("opencode",)
+    options = ("--prompt",)
 
     def variables(self):
         return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -94,9 +95,10 @@ def test_codex_keeps_tools_and_the_owners_rules_with_every_switch_off(server, ho
     features = ("hooks", "shell_tool", "apps", "plugins", "goals", "view_image", "image_generation", "sleep_tool")
     settings = ("project_doc_max_bytes=0", "web_search=disabled", "agents.enabled=false")
     switches = [*(f"--disable={name}" for name in features), *(f"--config={setting}" for setting in settings)]
-    (turn,) = agent.ask(
-        SAID, command=(*agent.command, "--ephemeral", "--ignore-rules", "--skip-git-repo-check", *switches)
-    )
+    server.expect()
+    command = ["codex", "exec", "--ephemeral", "--ignore-rules", "--skip-git-repo-check", *switches, "-"]
+    subprocess.run(command, input=SAID.encode(), cwd=home.folder, env=agent.environment, timeout=120, check=True)
+    (turn,) = server.turns
     assert '"name": "exec"' in turn and "apply_patch" in turn and "A rule of the owner's." in turn
 
 

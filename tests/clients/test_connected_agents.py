@@ -1,5 +1,6 @@
 """Each real agent is connected, works through one scripted session, is forked and is disconnected, in this order."""
 
+import re
 import shlex
 import subprocess
 import time
@@ -22,9 +23,10 @@ def session(request, server, tmp_path_factory):
     user, project = home.folder / "user", home.folder / "kiln"
     user.mkdir()
     subprocess.run(["git", "init", "--quiet", project], check=True)
+    author = ["-c", "user.name=Ines", "-c", "user.email=ines@example.org"]
+    subprocess.run(["git", *author, "commit", "--quiet", "--allow-empty", "--message=Start"], cwd=project, check=True)
     (home.folder / "diary.md").write_text("The diary's first line.")
     agent = request.param(user, project, server)
-    settings = {name: (user / name).read_text() for name in agent.files()}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(user))
         _fill(home)
@@ -33,7 +35,7 @@ def session(request, server, tmp_path_factory):
         turns = agent.ask(PROMPT, *steps, agent.write("glaze.txt", "celadon"), "About a thousand degrees.")
         if agent.name in WITH_HOOKS:
             _wait_for_sync(home)
-        yield SimpleNamespace(home=home, agent=agent, turns=turns, printed=agent.printed, settings=settings)
+        yield SimpleNamespace(home=home, agent=agent, turns=turns, screen=agent.screen)
 
 
 def _fill(home):
@@ -49,7 +51,7 @@ def _fill(home):
     remember("Glazes are tested on tiles.", scope="workspace:kiln")
     remember("The bisque firing gives me migraines.", scope="private")
     home.memory.propose("The bisque firing needs an unreviewed cobalt wash.", author="bot")
-    home.run_stages()
+    home.run_stages(index=True)
 
 
 def _wait_for_sync(home):
@@ -82,7 +84,7 @@ def test_recall_answers_with_no_question_to_the_owner(session):
 def test_the_start_hook_gives_the_workspaces_memory_and_tells_only_the_owner_of_cards(hooked):
     assert "tested on tiles" in hooked.turns[0]
     assert "card is waiting" not in "".join(hooked.turns)
-    assert (hooked.home.path / "cache/cards-waiting-told.txt").exists()
+    assert "1 card is waiting" in hooked.screen
 
 
 def test_the_prompt_hook_adds_what_the_rule_file_left_out(hooked):
@@ -117,10 +119,9 @@ def test_the_fork_command_carries_the_session_on(session):
     session.home.run_stages(index=True)
     point = session.home.memory.checkpoints("bisque firing", files=["glaze.txt"])[0]
     assert "glaze.txt" in point.model_dump_json() and "deleted" not in point.reason
-    _, folder, _, _, *arguments = shlex.split(point.fork_command)
+    _, folder, _, *command = shlex.split(point.fork_command)
     assert folder == str(agent.project)
-    # The command opens the agent's screen. This is the same with one prompt in its place.
-    (turn,) = agent.ask("And the glaze firing?", command=(*agent.command, *arguments))
+    (turn,) = agent.ask("And the glaze firing?", "Hotter.", command=command)
     assert PROMPT in turn and "About a thousand degrees." in turn
     if agent.name in WITH_HOOKS:
         _wait_for_sync(session.home)
@@ -128,7 +129,8 @@ def test_the_fork_command_carries_the_session_on(session):
 
 def test_disconnecting_leaves_the_agent_as_it_was(session):
     agent = session.agent
-    session.home.memory.disconnect(agent.name)
-    assert {name: (agent.user / name).read_text() for name in session.settings} == session.settings
-    (turn,) = agent.ask("How hot is the glaze firing?")
+    left = [change.path for change in session.home.memory.disconnect(agent.name) if change.path.exists()]
+    assert {str(path.relative_to(agent.user)) for path in left} <= set(agent.files())
+    assert not any(re.search("memory.assets", path.read_text()) for path in left)
+    (turn,) = agent.ask("How hot is the glaze firing?", "Hot.")
     assert [words for words in ("memory-assets", "memory_assets", "British") if words in turn] == []

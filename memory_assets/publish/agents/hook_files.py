@@ -20,7 +20,7 @@ def write_hook_files(store: Store, *, has_hooks: bool) -> None:
         memories = db.execute(
             "select id, scope, type, text from memories where scope <> $private order by id", private=PRIVATE_SCOPE
         ).fetchall()
-        waiting = db.value("select count(*) from memory_queue where status = 'pending'") if has_hooks else 0
+        waiting = db.value("select count(*) from memory_queue where status = 'pending' and offered") if has_hooks else 0
     pages = render_scopes(store, {scope for _, scope, _, _ in memories if ":" in scope})
     texts = {
         files.REMINDERS: "".join(_reminder_row(*memory) for memory in memories if has_hooks),

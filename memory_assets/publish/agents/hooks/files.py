@@ -17,7 +17,7 @@ IN_RULES = "cache/in-rules.tsv"
 """An agent, and the ids of the memories in its rule file, on each line."""
 
 WAITING = "cache/cards-waiting.txt"
-"""How many cards await review."""
+"""How many cards review offers."""
 
 PREPARED = (WORKSPACES, APPROVED, REMINDERS, IN_RULES, WAITING)
 
