@@ -44,7 +44,9 @@ def additions(connection: Connection, home: Path) -> list[str]:
         return [f"`{connection.command('connect')}` would now add the {_listed(new)}."]
     if connection.agent == "codex" and not connection.project:
         hooks, trusted = connection.file("hook"), _setting(connection.file("MCP table"), "hooks", "state") or {}
-        if not any(Path(key.rsplit(":", 3)[0]).resolve() == hooks.resolve() for key in trusted):
+        # A key is the file, the event and two positions. The owner's own hooks may lie in the same file.
+        ours = [key for key in trusted if Path(key.rsplit(":", 3)[0]).resolve() == hooks.resolve()]
+        if len(ours) < sum(edit.kind == "hook" for edit in connection.edits):
             return ["Codex runs our hooks only once you have trusted them, which it asks at its next start."]
     return []
 

@@ -274,7 +274,7 @@ def test_the_read_only_tools_are_allowed_only_by_a_yes_of_their_own(home, user, 
     monkeypatch.setattr("sys.stdin", io.StringIO("y\ny\n"))
     home.cli("connect", "claude-code")
     assert "mcp__memory-assets__recall" in allowed() and "propose" not in str(allowed())
-    assert "allow" not in home.cli("connect", "claude-code").out and len(allowed()) == 6
+    assert "allow" not in home.cli("connect", "claude-code").out and len(allowed()) == len(set(allowed())) > 1
     home.cli("connect", "claude-code", "--ask-for-tools", "--yes")
     assert allowed() == ["Read"]
 

@@ -56,5 +56,6 @@ def test_a_lost_entry_a_broken_file_and_a_moved_python_are_named(home, user, mon
 def test_codex_is_said_to_need_its_hooks_trusted_until_they_are(home, user):
     assert "trusted them" in " ".join(home.cli("connect", "codex", "--yes").out.split())
     with (user / ".codex/config.toml").open("a") as config:
-        config.write(f'[hooks.state."{user}/.codex/hooks.json:session_start:0:0"]\ntrusted_hash = "sha256:1"\n')
+        for event in ("session_start", "session_end", "user_prompt_submit", "post_tool_use", "stop"):
+            config.write(f'[hooks.state."{user}/.codex/hooks.json:{event}:0:0"]\ntrusted_hash = "sha256:1"\n')
     assert additions(home.memory.connections()[0], home.path) == []
