@@ -54,6 +54,7 @@ def read_chat(member: Member) -> Iterator[Record]:
     for name, (message, line) in messages.items():
         # A resumed chat repeats both. An id alone may be a hash of the text.
         _take(conversation, f"{name}:{as_name(message.get('timestamp'))}", message, line)
+    yield from conversation.problems
     if is_subagent:
         yield from conversation.commands()
         yield Skipped(reason="subagent session")
@@ -77,6 +78,8 @@ def _take(conversation: Conversation, identity: str, message: Object, line: int)
             reply.model, reply.context_tokens = as_name(message.get("model")), as_count(dig(message, "tokens", "total"))
         for number, call in enumerate(as_objects(message.get("toolCalls"))):
             use_tool(conversation, f"{identity}:{number}", call, time, line)
+    elif text and kind not in ("info", "warning", "error"):
+        conversation.unknown_speaker(line)
     else:
         conversation.skipped["bookkeeping"] += 1
         if text.startswith("Request cancelled"):

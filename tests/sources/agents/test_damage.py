@@ -17,6 +17,13 @@ seeded = settings(
 )
 
 EDIT = {"file_path": "a.py", "old_string": "1", "new_string": "2"}
+QUESTION = {"question": "Which?", "options": [{"label": "One"}], "multiSelect": True}
+GEMINI_CALL = {
+    "name": "run_shell_command",
+    "args": {"command": "make"},
+    "status": "success",
+    "result": [{"functionResponse": {"response": {"output": "Exit Code: 1"}}}],
+}
 COMPOSER = made.cursor_composer(
     "c",
     {"type": 1, "text": "Hi", "createdAt": made.WHEN},
@@ -27,14 +34,26 @@ VALID = {
     "claude-code": [
         made.claude_user("u", [made.text_block("Hi")]),
         *made.claude_tool("t", "Edit", EDIT, {"originalFile": "1"}),
+        *made.claude_tool("b", "Bash", {"command": "make"}, content="Exit code 1", is_error=True),
+        *made.claude_tool("q", "AskUserQuestion", {"questions": [QUESTION]}, {"answers": {"Which?": "Mine"}}),
         made.claude_reply("a", made.text_block("Yes"), usage={"input_tokens": 1}),
     ],
     "codex": [
         made.codex_header(git={"branch": "main"}, forked_from_id="s0"),
         *made.codex_turn("t", "Hi"),
-        made.codex_record("response_item", type="function_call", call_id="c", arguments='{"cmd": "cat a.py"}'),
+        made.codex_record(
+            "response_item", type="function_call", name="shell", call_id="c", arguments='{"cmd": "cat a.py"}'
+        ),
+        made.codex_event(
+            "exec_command_end", call_id="c", command=["sh", "-c", "cat a.py"], exit_code=1, source="agent"
+        ),
         made.codex_record("response_item", type="function_call_output", call_id="c", output="x"),
         made.codex_event("patch_apply_end", success=True, changes={"a.py": {"type": "add", "content": "x"}}),
+    ],
+    "gemini": [
+        {"sessionId": "s1", "projectHash": "ab12"},
+        {"id": "u", "type": "user", "content": [{"text": "Hi"}]},
+        {"id": "a", "type": "gemini", "content": "Yes", "tokens": {"total": 1}, "toolCalls": [GEMINI_CALL]},
     ],
     "cursor": [made.cursor_line("assistant", "Yes", ("Write", {"path": "/a.py", "contents": "x"}))],
     "chatgpt": [
