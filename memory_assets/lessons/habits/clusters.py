@@ -16,9 +16,9 @@ from memory_assets.embedding import Vectors
 from memory_assets.lessons.habits.judge import Judge, bucket, stems
 
 FEWEST_SESSIONS = 3
-SAME = 0.85
+SAME = 0.82
 """The closeness of two wordings of one request."""
-AKIN = 0.73
+AKIN = 0.68
 """Too close to a habit to start another."""
 _WORDS_SHARE = 0.5
 """The embedding model knows no jargon, so shared rare words add to the cosine."""
@@ -26,6 +26,8 @@ _ONE_OFF = 0.4
 """The weight of a word that too few sessions use for it to be a part of any habit."""
 _LEADS = -2.2
 """The log odds that a request needs to speak for others."""
+_BELOW = 3.0
+"""How much lower a member's may be. Else "use the same PR" would count every "open a PR" as its own."""
 
 
 class Use(NamedTuple):
@@ -95,7 +97,8 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
             in_event[use.event_id].append((index, use.quote))
 
     def gathered(lead: int) -> Cluster:
-        members = [lead, *(index for index, close in near[lead] if close >= SAME and free[index] and index != lead)]
+        same = (index for index, close in near[lead] if close >= SAME and free[index] and index != lead)
+        members = [lead, *(index for index in same if odds[index] >= odds[lead] - _BELOW)]
         closest = {use.session: index for index in reversed(members) for use in requests[index].uses}
         typical = float(odds[list(closest.values())].mean())
         shared = (sum(closeness.shared(lead, index) for index in closest.values()) - 1) / max(len(closest) - 1, 1)
@@ -126,7 +129,8 @@ def _akin(closeness: NDArray[np.float32]) -> list[tuple[int, float]]:
 
 
 def _strength(cluster: Cluster) -> float:
-    return float(np.log(cluster.sessions) + 0.8 * cluster.best + 0.5 * cluster.typical + 2 * cluster.shared)
+    """It picks between wordings of one habit, so a good wording counts for more than one session more."""
+    return float(np.log(cluster.sessions) + 0.8 * cluster.best + 0.5 * cluster.typical + 2.5 * cluster.shared)
 
 
 def _one_off_stems(requests: Sequence[Request]) -> frozenset[str]:

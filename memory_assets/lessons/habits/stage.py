@@ -23,11 +23,12 @@ _RULES_VERSION = 1
 """Raise it with any change to `clauses`, so that the prompts are read again."""
 _LONG = 300
 """Characters. Words that recur unchanged, and only in longer prompts, are a template's."""
-_LEAST_CONFIDENCE = 0.15
+_LEAST_CONFIDENCE = 0.1
 _BATCH = 200
 
+# A prompt's spans change when its text turns out to be a template, and then it is read again.
 _PROMPTS = f"""
-select e.id, e.ts, e.source || ' ' || e.thread_id as session, e.workspace
+select e.id, e.ts, concat_ws(' ', $version, md5(e.spans::text)) as version, e.source || ' ' || e.thread_id as session, e.workspace
 from events e join sources s on s.id = e.source_id
 where e.role = 'owner' and e.channel = 'agent' and e.is_current and s.removed_at is null and not s.search_only
 order by e.ts desc nulls last, e.id limit {MOST_PROMPTS}
@@ -42,7 +43,7 @@ def mine_habits(store: Store) -> Report:
     with store.read() as db:
         prompts = db.rows(
             f"""select p.*, r.is_long, r.clauses from ({_PROMPTS}) p
-                left join requests r on r.event_id = p.id and r.version = $version order by p.ts nulls first, p.id""",
+                left join requests r on r.event_id = p.id and r.version = p.version order by p.ts nulls first, p.id""",
             version=habit_version(),
         )
     found: list[Lesson] = []
@@ -53,6 +54,8 @@ def mine_habits(store: Store) -> Report:
         except UnavailableError as error:
             return Report(waiting=str(error))
     with store.write() as db:
+        kept = json_list(prompt["id"] for prompt in prompts)
+        db.execute("delete from requests where event_id not in (select unnest($ids::json::text[]))", ids=kept)
         return replace_lessons(db, "habit", found)
 
 
@@ -72,7 +75,7 @@ def _read_new(store: Store, prompts: list[Row]) -> None:
         chosen, ids = "in (select unnest($ids::json::text[]))", json_list(batch)
         with store.read() as db:
             events = db.rows(f"select id, day, text, spans from event_log where id {chosen}", ids=ids)
-        rows = list(map(_reading, events))
+        rows = [_reading(event) | {"version": batch[event["id"]]["version"]} for event in events]
         with store.write() as db:
             db.execute(f"delete from requests where event_id {chosen}", ids=ids)
             db.insert("requests", rows)
@@ -87,7 +90,6 @@ def _reading(event: Row) -> Row:
     return {
         "event_id": event["id"],
         "day": event["day"],
-        "version": habit_version(),
         "is_long": sum(span.end - span.start for span in message.prose) > _LONG,
         "clauses": [clause for clause in judged if is_worth_embedding(clause["text"], clause["by_words"])],
     }
@@ -108,18 +110,19 @@ def _requests(prompts: list[Row]) -> list[Request]:
 
 
 def _habits(store: Store, requests: list[Request]) -> Iterator[Lesson]:
-    if len(_sessions([use for request in requests for use in request.uses])) < FEWEST_SESSIONS:
+    sessions = len(_sessions([use for request in requests for use in request.uses]))
+    if sessions < FEWEST_SESSIONS:
         return
     embedder, texts = CachedEmbedder(store.home, local_embedder()), [request.text for request in requests]
     missing = embedder.missing(texts)
     for start in range(0, len(missing), _BATCH):
         progress("Finding habits", start, len(missing))
         embedder.embed(missing[start : start + _BATCH])
-    lessons = map(_lesson, clusters(requests, embedder.embed(texts), trained_judge()))
+    lessons = (_lesson(each, sessions) for each in clusters(requests, embedder.embed(texts), trained_judge()))
     yield from (lesson for lesson in lessons if lesson.confidence >= _LEAST_CONFIDENCE)
 
 
-def _lesson(cluster: Cluster) -> Lesson:
+def _lesson(cluster: Cluster, all_sessions: int) -> Lesson:
     # Of a sentence and its clause, the closer one stands for their prompt.
     uses = {use.event_id: use for member in reversed(cluster.members) for use in member.uses}
     shown, first = cluster.members[0].uses[0], min(uses.values())
@@ -128,7 +131,7 @@ def _lesson(cluster: Cluster) -> Lesson:
         key=f"{first.event_id} {first.quote}",
         text=worded(_without_numbers(cluster)),
         scope=f"workspace:{workspace}" if workspace and not others else USER_SCOPE,
-        confidence=_confidence(cluster),
+        confidence=_confidence(cluster, all_sessions),
         reasoning="You have asked for this, in these or other words, in several sessions.",
         sightings=tuple(Sighting(event_id=use.event_id, quote=use.quote) for use in (shown, *sorted(uses.values()))),
     )
@@ -144,10 +147,19 @@ def _without_numbers(cluster: Cluster) -> str:
     return re.sub(r"(?<![\w./-])(?:[A-Z]+-)?\d+(?![\w.%-])", shown, cluster.members[0].text)
 
 
-def _confidence(cluster: Cluster) -> float:
+def _confidence(cluster: Cluster, all_sessions: int) -> float:
     """The weights are rounded from a regression on the clusters of authors whom the judge had not seen."""
-    odds = -2 + 0.8 * cluster.best + 0.35 * cluster.typical + 2.3 * cluster.shared + 0.25 * math.log(cluster.sessions)
-    return round(min(1 / (1 + math.exp(-odds)), 0.95), 2)
+    odds = (
+        0.55 * cluster.best
+        + 0.85 * cluster.typical
+        + 2.4 * cluster.shared
+        + 0.275 * min(len(cluster.members[0].text.split()), 8)
+        + 1.25 * math.log(min(cluster.sessions, 20))
+        # In a long history, a few requests are alike by chance.
+        - 0.65 * math.log(min(max(all_sessions, 25), 200))
+        - 2.4
+    )
+    return round(min(1 / (1 + math.exp(-odds)), 0.92), 2)
 
 
 def _sessions(uses: list[Use]) -> set[str]:
