@@ -28,7 +28,9 @@ encounters as (
         contradicts and c.written_at < v.held_at and v.scope = c.scope as outdates,
         v.status = 'rejected' and not v.is_declined_merge and v.scope in (c.scope, 'user', 'private')
             and (p.verdict <> 'different' or p.similarity >= 0.6) as is_near_rejected,
-        is_near_rejected and (p.verdict in ('same', 'alike') or (p.verdict = 'different' and p.similarity >= 0.75))
+        -- Lessons resemble each other by their frame. `twin_id` says when one repeats a decided card.
+        is_near_rejected and c.origin not in ('repeated', 'observed')
+            and (p.verdict in ('same', 'alike') or (p.verdict = 'different' and p.similarity >= 0.75))
             as resembles_rejected
     from {{ ref('candidates') }} as c
     left join {{ ref('appraisals') }} as a on a.candidate_id = c.id

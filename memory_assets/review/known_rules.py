@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from memory_assets.lessons.habits.stage import unworded
 from memory_assets.review.pairs.alignment import includes
 from memory_assets.review.wording import keywords
 from memory_assets.sources.reading.text import text_stream
@@ -23,6 +24,8 @@ _NOT_INSTRUCTIONS = re.compile(
     r"<!--\s*memory-assets:(?:begin.*?(?:memory-assets:end[^\n]*|\Z)|generated.*)|^[^\n]*<!--\s*memory:[^\n]*|<!--.*?-->",
     re.DOTALL | re.MULTILINE,
 )
+# On a card of a project's commands, a span that ends in a slash is the folder to run them in.
+_COMMAND = re.compile(r"(?<!\S)`([^`…]*[^`…/ ])(?: …[^`]*)?`")
 _BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-+*>|]|\d+\.)\s|^#.*$|(?<=[.!?;])\s", re.MULTILINE)
 
 
@@ -49,16 +52,14 @@ def already_known(store: Store, claims: dict[str, Row]) -> set[str]:
         id_
         for id_, claim in claims.items()
         if (folder := said_in.get(claim["event_id"]) or last_folder.get(claim["scope"]))
-        and any(instructions_in(file).say(claim["text"]) for file in files_for(folder))
+        and any(instructions_in(file).cover(claim) for file in files_for(folder))
     }
 
 
 def mark_known_rules(store: Store) -> None:
     """Follow the files, which change without any claim changing."""
     with store.write() as db:
-        cards = db.rows(
-            "select id, text, scope, event_id, replaces, already_known from candidates where family is not null"
-        )
+        cards = db.rows("select id, type, text, scope, event_id, replaces, already_known from candidates")
         known = already_known(store, {card["id"]: card for card in cards})
         if changed := [card["id"] for card in cards if card["already_known"] != (card["id"] in known)]:
             db.execute(
@@ -74,12 +75,19 @@ class _Instructions:
     def __init__(self, file: Path) -> None:
         self._sentences: dict[str, set[str]] = defaultdict(set)
         self._beginnings: set[str] = set()
-        for sentence in _sentences(file):
+        self._all = list(_sentences(file))
+        for sentence in self._all:
             self._beginnings |= _beginnings(sentence)
             for word in keywords(sentence):
                 self._sentences[word].add(sentence)
 
-    def say(self, text: str) -> bool:
+    def cover(self, claim: Row) -> bool:
+        if claim.get("type") == "command" and (commands := _COMMAND.findall(claim["text"])):
+            named = (re.compile(rf"(?<![\w-]){re.escape(command)}(?![\w:-])") for command in commands)
+            return all(any(map(command.search, self._all)) for command in named)
+        return self._say(unworded(claim["text"]))
+
+    def _say(self, text: str) -> bool:
         # Stemming is slow, and most claims are plainly about something else.
         if len(_beginnings(text) - self._beginnings) > _MOST_STRANGE_WORDS:
             return False

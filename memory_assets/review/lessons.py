@@ -40,7 +40,8 @@ select
     case l.type when 'habit' then 'repeated' else 'observed' end as origin,
     case l.type when 'habit' then 'asked for often, but never stated as a rule'
         else 'observed in what an agent ran' end as rule,
-    [] as entities, true as standalone, [] as replaces, false as already_known,
+    [] as entities, true as standalone, [] as replaces,
+    list_contains($known::text[], g.candidate_id) as already_known,
     g.event_id, g.quote, g.source as source_type, g.path as source_file, g.context as source_context, g.locator,
     g.said_at, g.seen_at as created_at, c.times_said, c.source_count, c.last_said_at
 from counted c
@@ -53,6 +54,7 @@ where g.candidate_id not in (select id from candidates)
 
 def queue_lessons(db: Session) -> None:
     """Put the lessons' rows of `candidates` and `evidence` in place, beside those of the folded claims."""
+    known = db.column("select id from candidates where already_known and origin in ('repeated', 'observed')")
     db.execute(
         """delete from evidence where claim_id in (select id from lessons)
                or claim_id in (select claim_id from candidates where origin in ('repeated', 'observed'));
@@ -60,7 +62,7 @@ def queue_lessons(db: Session) -> None:
     )
     if db.value("select count(*) from lessons"):
         db.execute(_SIGHTED)
-        db.execute(_CANDIDATES)
+        db.execute(_CANDIDATES, known=known)
         db.execute(
             """insert into evidence by name
                select candidate_id, lesson_id as claim_id, event_id, quote, scope, locator, said_at from sighted;

@@ -63,7 +63,9 @@ def promotions(memories: Sequence[Row], pairs: Pairs) -> Iterator[Merge]:
     def is_same(a: str, b: str) -> bool:
         return spelling(_anywhere(a)) == spelling(_anywhere(b)) or _verdict(a, b, pairs) == "same"
 
-    for group in _groups([memory for memory in memories if memory["scope"] != PRIVATE_SCOPE], pairs, is_same, 2):
+    # That two projects are tested by the same command says nothing of a third.
+    general = [memory for memory in memories if memory["scope"] != PRIVATE_SCOPE and memory["type"] != "command"]
+    for group in _groups(general, pairs, is_same, 2):
         scopes = {memory["scope"] for memory in group}
         if len(scopes) >= 2 and USER_SCOPE not in scopes:
             yield Merge("promotion", USER_SCOPE, group, _representative(group))
@@ -77,7 +79,8 @@ def compactions(memories: Sequence[Row], pairs: Pairs, may_reword: Callable[[str
 
     by_scope = defaultdict(list)
     for memory in memories:
-        by_scope[memory["scope"]].append(memory)
+        if memory["origin"] not in ("repeated", "observed"):  # Lessons are alike by their frame alone.
+            by_scope[memory["scope"]].append(memory)
     for scope, members in sorted(by_scope.items()):
         test = is_related if may_reword(scope) else lambda a, b: is_alike(a, b, pairs)
         for group in _groups(members, pairs, test, FEWEST_TO_COMPACT, MOST_PARTS):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from memory_assets.embedding import local_embedder
 from memory_assets.errors import UnavailableError
-from memory_assets.lessons.habits.clusters import SAME, Closeness
+from memory_assets.lessons.habits.clusters import Closeness
 from memory_assets.lessons.habits.judge import trained_judge
 from memory_assets.lessons.habits.stage import unworded
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
@@ -16,6 +16,10 @@ from memory_assets.store.vectors import CachedEmbedder
 SESSIONS_LISTED = 12
 TURN_CHARACTERS = 400
 _MOST_COMPARED = 1000
+_SAME_TOPIC = 0.6
+"""The closeness that two cards need even if they rest on the same words: a sentence may ask for two things."""
+_ALIKE = 0.75
+"""The closeness at which a lesson is about the same thing as another card."""
 
 _STANDINGS = f"""
 insert into standings by name
@@ -25,12 +29,14 @@ select candidate_id, count(*) as sessions,
 from stg_occurrences group by candidate_id having count(*) > 1
 """
 
-# What the owner has decided comes first, then the wording that is likelier to be kept.
+# What the owner has decided comes first, then the wording that is likelier to be kept. A rule says more than
+# a request, so it leads a habit that is not much likelier.
 _CARDS = f"""
 select id, origin, scope, sessions, coalesce(correction, memory_text) as text, status <> 'pending' as is_decided,
     len(replaces) > 0 as replaces
 from memory_queue where replaced_by is null and (status <> 'pending' or offered or already_known)
-order by not (is_decided or already_known), confidence desc, id limit {_MOST_COMPARED}
+order by not (is_decided or already_known), confidence + if(evidence = 'said', 0.15, 0) desc, id
+limit {_MOST_COMPARED}
 """
 
 _SHARED_WORDS = """
@@ -92,7 +98,7 @@ def _twins(store: Store, cards: list[Row], shared: set[tuple[str, str]]) -> Iter
     kept: list[int] = []
     for index, card in enumerate(cards):
         close = closeness.to(index)
-        rivals = () if card["is_decided"] or card["replaces"] else (i for i in kept if close[i] >= 0.6)
+        rivals = () if card["is_decided"] or card["replaces"] else (i for i in kept if close[i] >= _SAME_TOPIC)
         twin = next((cards[i] for i in rivals if _covers(cards[i], card, close[i], shared)), None)
         if twin:
             yield card["id"], twin["id"]
@@ -105,7 +111,7 @@ def _covers(other: Row, card: Row, closeness: float, shared: set[tuple[str, str]
         return True
     # Two observed cards are alike by their frame, and their miners keep them apart.
     is_comparable = card["origin"] == "repeated" or (card["origin"] == "observed" and other["origin"] != "observed")
-    return is_comparable and closeness >= SAME and other["scope"] in (card["scope"], USER_SCOPE, PRIVATE_SCOPE)
+    return is_comparable and closeness >= _ALIKE and other["scope"] in (card["scope"], USER_SCOPE, PRIVATE_SCOPE)
 
 
 def _set(db: Session, column: str, values: dict[str, str] | dict[str, int]) -> None:

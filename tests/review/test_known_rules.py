@@ -63,3 +63,20 @@ def test_a_known_candidate_ranks_last_even_when_it_is_proposed(home, repository)
         ("Keep the changelog current.", False),
         ("Never edit generated files.", True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_known"),
+    [
+        ("Run the tests with `make test` and `make test:slow …`, from `src/`.", True),
+        ("Run the tests with `make test` and `make fuzz`, from the repository's root.", False),
+        ("Lint with `make lint`, from the repository's root.", False),
+    ],
+)
+def test_a_card_of_commands_is_known_when_the_file_names_them_all(home, repository, text, is_known):
+    (repository / "AGENTS.md").write_text("```sh\nmake test\nmake test:slow -j4\nmake lint-docs\n```\n")
+    home.say("hello", workspace=str(repository))
+    home.run_stages("raw_events")
+    card = {"type": "command", "text": text, "scope": "workspace:tides", "event_id": "a command", "replaces": []}
+
+    assert bool(already_known(home.store, {"card": card})) == is_known

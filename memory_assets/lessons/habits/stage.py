@@ -28,7 +28,8 @@ _BATCH = 200
 
 # A prompt's spans change when its text turns out to be a template, and then it is read again.
 _PROMPTS = f"""
-select e.id, e.ts, concat_ws(' ', $version, md5(e.spans::text)) as version, e.source || ' ' || e.thread_id as session, e.workspace
+select e.id, e.ts, concat_ws(' ', $version, md5(e.spans::text)) as version,
+    e.source || ' ' || e.thread_id as session, e.workspace
 from events e join sources s on s.id = e.source_id
 where e.role = 'owner' and e.channel = 'agent' and e.is_current and s.removed_at is null and not s.search_only
 order by e.ts desc nulls last, e.id limit {MOST_PROMPTS}

@@ -1,0 +1,36 @@
+"""One ranking: what is offered, in which order, and what a card shows of its sessions."""
+
+from memory_assets import QueueFilter
+
+RULE = "Always add a changelog entry for every pull request."
+
+
+def test_a_habit_that_is_also_a_rule_is_one_card_with_the_weight_of_both(home, pending):
+    home.say(RULE, "add a changelog entry", "can you add a changelog entry for the pull request?", "I live in Leeds.")
+    home.say("please add a changelog entry to the PR")
+
+    first, other, twin = pending()
+
+    assert {first.evidence, twin.evidence} == {"said", "repeated"}
+    assert (other.text, other.offered) == ("I live in Leeds.", True)
+    assert (first.offered, twin.offered, twin.twin_id) == (True, False, first.id)
+
+    home.memory.dismiss(first.id)
+    pending()
+    assert [card.id for card in home.memory.queue(QueueFilter(offered=True))] == [other.id]
+
+
+def test_a_proposal_is_offered_however_unsure_and_counts_no_session_of_the_owners(home):
+    card = home.memory.propose("The kiln cools for twelve hours.", author="a script")
+
+    assert (card.offered, card.evidence, card.sessions, card.seen_in) == (True, "said", 1, ())
+
+
+def test_a_card_that_cannot_stand_alone_shows_the_turn_that_it_answers(home, pending):
+    home.say("I have put the helpers into one big module.", role="assistant", thread="s")
+    home.say("Never do that again in this repo.", thread="s")
+    home.say("Understood.", role="assistant", thread="s")
+
+    (card,) = pending()
+
+    assert (card.standalone, card.turn_before) == (False, "I have put the helpers into one big module.")
