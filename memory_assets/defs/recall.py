@@ -4,7 +4,7 @@ import dagster as dg
 
 from memory_assets.checkpoints.stage import build_checkpoints
 from memory_assets.defs.declarations import made_by, priority, stage, table
-from memory_assets.defs.ingest import daily_chunks, raw_events
+from memory_assets.defs.ingest import commands, daily_chunks, raw_events
 from memory_assets.defs.partitions import DAYS, ONE_RUN
 from memory_assets.defs.review import decisions
 from memory_assets.journal.stages import summarise_days, summarise_weeks
@@ -59,12 +59,12 @@ def checkpoints(work: Work) -> Report:
 
 
 @dg.asset(
-    deps=[daily_chunks, raw_events, decisions],
+    deps=[daily_chunks, raw_events, commands, decisions],
     partitions_def=DAYS,
     backfill_policy=ONE_RUN,
     group_name="journal",
     kinds={"markdown"},
-    code_version=model_version("stg_daily_threads"),
+    code_version=model_version("stg_daily_threads", "stg_session_turns"),
     metadata=table("daily_summaries") | made_by("stg_daily_threads"),
     op_tags=priority(-1),
 )

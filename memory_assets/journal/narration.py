@@ -6,12 +6,13 @@ from datetime import date, timedelta
 
 from pydantic import BaseModel, Field
 
-from memory_assets.journal.activity import Excerpt, read_activity, shorten
+from memory_assets.journal.activity import read_activity, shorten
 from memory_assets.journal.rejections import Rejections
 from memory_assets.journal.summaries import DAY, Period, Summary, load, save
 from memory_assets.markdown import one_line
 from memory_assets.review.questions import Questions
 from memory_assets.store import Session, Store
+from memory_assets.timeline.gists import Excerpt
 
 RECENT_DAYS = 31
 """Of a long history, only this much is worth a model's time. The rest stays extractive."""

@@ -10,6 +10,7 @@ from memory_assets.markdown import GENERATED, escape
 from memory_assets.store import Session, Store
 from memory_assets.store.batches import ON_DAYS
 from memory_assets.store.files import write_atomically
+from memory_assets.timeline.deliveries import delivered
 
 LEFT_OUT = "(words left out)"
 
@@ -99,14 +100,22 @@ def save(store: Store, period: Period, days: Collection[date], summaries: Iterab
 def _describe(thread: Thread) -> tuple[str, set[str]]:
     """A thread in one line, and the events that the line draws on."""
     line = f"{thread.source} in {thread.workspace}" if thread.workspace else thread.source
-    telling = [opening for opening in thread.openings if len(opening.text) >= _TELLING_LENGTH] or thread.openings
+    longer = [opening for opening in thread.openings if len(opening.text) >= _TELLING_LENGTH]
+    telling = thread.openings if thread.gist else longer or thread.openings
     quote = shorten(telling[0].text, 160) if telling else ""
     # Some tools title a session with its first words.
     if thread.title.text and not quote.startswith(thread.title.text.rstrip(".…")[:40]):
         line += f", {thread.title.text}"
     if thread.size > 1:
         line += f" ({thread.size:,} events)"
-    return f"{line}: “{quote}”" if quote else line, {thread.title.event_id, *(e.event_id for e in telling[:1])}
+    parts = [f"{line}: “{quote}”" if quote else line]
+    cited = {thread.title.event_id, *(opening.event_id for opening in telling[:1])}
+    if gist := thread.gist:
+        if gist.result:
+            parts.append(f"“{shorten(gist.result.text, 200)}”")
+            cited.add(gist.result.event_id)
+        parts.append(delivered(gist.commits, gist.pull_requests))
+    return " → ".join(filter(None, parts)), cited
 
 
 def _page(period: Period, summary: Summary) -> str:

@@ -9,16 +9,16 @@ from memory_assets.errors import InvalidInputError
 from memory_assets.search import Audience
 from memory_assets.search.terms import one_line
 from memory_assets.store import Store
+from memory_assets.timeline.deliveries import delivered
 from memory_assets.timeline.results import Learned, Timeline, TimelineDay, TimelineThread
-from memory_assets.timeline.threads import Gathered, gather
+from memory_assets.timeline.threads import Gathered, JournalEntry, gather
 from memory_assets.timeline.window import Window
 
 DEFAULT_BUDGET = 8000
 MIN_BUDGET, MAX_BUDGET = 300, 1_000_000
 SHORTEST_LINE = 25
 
-Item = Learned | TimelineThread | str
-"""A string is a day's summary."""
+Item = Learned | TimelineThread | JournalEntry
 
 
 def build_timeline(store: Store, window: Window, budget: int, audience: Audience) -> Timeline:
@@ -65,7 +65,9 @@ def _timeline(found: Gathered, since: date, until: date, zone: str, chosen: Mapp
     lines = [f"# Timeline, {since} to {until} ({zone})"]
     lines.append("Only `Learned` lines are approved; the rest is unreviewed history." if active else "Nothing found.")
     for day in days:
-        items: list[Item] = [*filter(None, [day.summary]), *day.threads, *day.memories]
+        items: list[Item] = [*day.threads, *day.memories]
+        if day.summary:
+            items.insert(0, JournalEntry(day.summary, day.summary_by_model))
         lines += ["", _heading(day.day, day.omitted_threads), *map(_line, items)]
     if left_threads or left_memories or left_days:
         lines += ["", f"Left out to fit: threads {left_threads}, memories {left_memories}, whole days {left_days}."]
@@ -86,9 +88,11 @@ def _timeline(found: Gathered, since: date, until: date, zone: str, chosen: Mapp
 
 def _day(day: date, items: Sequence[Item], thread_count: int) -> TimelineDay:
     threads = [item for item in items if isinstance(item, TimelineThread)]
+    entry = next((item for item in items if isinstance(item, JournalEntry)), None)
     return TimelineDay(
         day=day,
-        summary=next((item for item in items if isinstance(item, str)), None),
+        summary=entry.text if entry else None,
+        summary_by_model=bool(entry and entry.by_model),
         memories=tuple(item for item in items if isinstance(item, Learned)),
         threads=tuple(sorted(threads, key=lambda thread: (thread.time is not None, thread.time))),
         omitted_threads=thread_count - len(threads),
@@ -100,10 +104,10 @@ def _heading(day: date, omitted: int) -> str:
 
 
 def _line(item: Item) -> str:
-    if isinstance(item, str):
-        return f"Summary: {item}"
+    if isinstance(item, JournalEntry):
+        return f"Summary{' by a model' * item.by_model}: " + item.text.replace("\n", "\n  ")
     if isinstance(item, Learned):
-        return f"- Learned ({item.scope}): {one_line(item.text, 500)}"
+        return f"- Learned ({item.scope}): {one_line(item.text, 500)} [{item.id[:8]}]"
     is_talk = item.channel not in ("note", "calendar")
     about = (
         f"{item.time:%H:%M} {item.source}" if item.time else item.source,
@@ -112,4 +116,6 @@ def _line(item: Item) -> str:
         f"{item.events} messages" if is_talk and item.events > 1 else None,
     )
     speaker = f"{one_line(item.author, 40)}: " if is_talk and item.author else ""
-    return f"- {' · '.join(filter(None, about))}" + f" — {speaker}{item.snippet}" * bool(item.snippet)
+    said = f" — {speaker}{item.snippet}" * bool(item.snippet)
+    outcome = filter(None, (item.result, delivered(item.commits, item.pull_requests)))
+    return "\n  → ".join([f"- {' · '.join(filter(None, about))}{said} [{item.event_id[:8]}]", *outcome])

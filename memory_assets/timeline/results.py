@@ -20,8 +20,14 @@ class TimelineThread(Frozen):
     author: str
     """Who wrote the snippet; `me` for the owner."""
     snippet: str
+    """Of an agent session, its main goal that day. Under a topic, the words that match."""
     locator: str
     unreviewed: bool = True
+    result: str | None = None
+    """The start of the agent's closing reply."""
+    commits: tuple[str, ...] = ()
+    pull_requests: tuple[str, ...] = ()
+    """The titles of those that the agent's commands made."""
 
 
 class Learned(Frozen):
@@ -35,10 +41,12 @@ class Learned(Frozen):
 class TimelineDay(Frozen):
     day: date
     summary: str | None
-    """The journal's entry, where an LLM wrote it. Unreviewed, and never given to an agent."""
+    """From the journal: a paragraph, or totals and then lines that open with "- ". Never given to an agent."""
     memories: tuple[Learned, ...]
     threads: tuple[TimelineThread, ...]
     omitted_threads: int
+    summary_by_model: bool = False
+    """An LLM wrote `summary`. Otherwise rules put it together from counts and quotes."""
 
 
 class Timeline(Frozen):

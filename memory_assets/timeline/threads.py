@@ -1,7 +1,9 @@
 """The threads, memories and summaries of a window. Counts are exact; texts are read only for what could be shown."""
 
+import math
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from memory_assets.models import PRIVATE_SCOPE
@@ -10,18 +12,19 @@ from memory_assets.search.masks import Mask, mask_for, readable_sources
 from memory_assets.search.terms import around, matches, one_line
 from memory_assets.store import Row, Session
 from memory_assets.store.session import json_list
+from memory_assets.timeline.gists import Gist, SessionDay, read_gists
 from memory_assets.timeline.results import Learned, TimelineThread
 from memory_assets.timeline.window import Window
 
 SNIPPET = 160
-
-# An event that lay ahead when it was read is stored under that day, but belongs to its own. A date without a time
-# is stored as midnight UTC. An earlier version of a note still shows that the note was worked on.
+SUMMARY_ITEMS = 4
 BUSY_DAY = 12
 """From this many threads on, a day is led by its summary even if no model wrote it."""
 MANY_DAYS = 21
 """A timeline of more days than this has the summaries of its weeks."""
 
+# An event that lay ahead when it was read is stored under that day, but belongs to its own. A date without a time
+# is stored as midnight UTC. An earlier version of a note still shows that the note was worked on.
 _THREADS = """
     with dated as (
         select
@@ -86,13 +89,18 @@ _MEMORIES = """
 """
 
 
+class JournalEntry(NamedTuple):
+    text: str
+    by_model: bool
+
+
 @dataclass(frozen=True)
 class Gathered:
     threads: dict[date, list[TimelineThread]]
     """Newest day first; within a day, those where the owner wrote most first."""
     thread_counts: dict[date, int]
     memories: dict[date, list[Learned]]
-    summaries: dict[date, str]
+    summaries: dict[date, JournalEntry]
     closed_events: int
 
 
@@ -113,11 +121,12 @@ def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limi
     )
     shown = [day for day in days if day["best"]]
     events = _events(db, [thread["event_id"] for day in shown for thread in day["best"]])
+    gists = read_gists(db, {_session_day(event) for event in events.values() if event["channel"] == "agent"})
     thread_counts = {day["day"]: day["threads"] for day in days if day["threads"]}
     is_whole = audience == "owner" and not window.terms and not window.workspace
     return Gathered(
         threads={
-            day["day"]: [_thread(best | events[best["event_id"]], window, zone, mask) for best in day["best"]]
+            day["day"]: [_thread(best | events[best["event_id"]], gists, window, zone, mask) for best in day["best"]]
             for day in shown
         },
         thread_counts=thread_counts,
@@ -130,7 +139,7 @@ def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limi
 
 def _events(db: Session, ids: list[str]) -> dict[str, Row]:
     rows = db.rows(
-        """select id, source, channel, title, workspace, locator, is_current,
+        """select id, day as stored_day, source, source_id, thread_id, channel, title, workspace, locator, is_current,
                coalesce(nullif(own_text, ''), text)[:20000] as text,
                case role when 'owner' then 'me' else author_name end as author
            from events where id in (select unnest($ids::json::text[]))""",
@@ -139,7 +148,13 @@ def _events(db: Session, ids: list[str]) -> dict[str, Row]:
     return {row["id"]: row for row in rows}
 
 
-def _thread(row: Row, window: Window, zone: ZoneInfo, mask: Mask) -> TimelineThread:
+def _session_day(event: Row) -> SessionDay:
+    return SessionDay(event["stored_day"], event["source_id"], event["thread_id"])
+
+
+def _thread(row: Row, gists: dict[SessionDay, Gist], window: Window, zone: ZoneInfo, mask: Mask) -> TimelineThread:
+    if gist := gists.get(_session_day(row)):
+        row = _with_gist(row, gist, mask, keeps_snippet=bool(window.terms))
     title = row["title"] and one_line(mask(row["title"]), 80)
     text = row["text"] if row["is_current"] else "(edited since)"
     if row["channel"] == "note" and text.startswith("---\n"):
@@ -150,6 +165,19 @@ def _thread(row: Row, window: Window, zone: ZoneInfo, mask: Mask) -> TimelineThr
     snippet = one_line(around(mask(text if window.terms else text[:2000]), window.terms), SNIPPET)
     time = row["time"] and row["time"].astimezone(zone)
     return TimelineThread(**row | {"title": title, "snippet": snippet, "time": time})
+
+
+def _with_gist(row: Row, gist: Gist, mask: Mask, *, keeps_snippet: bool) -> Row:
+    if gist.goal and not keeps_snippet:
+        row = row | gist.goal._asdict()
+    elif gist.result and not keeps_snippet and row["author"] != "me":
+        row = row | gist.result._asdict()
+    is_new = gist.result and gist.result.event_id != row["event_id"]
+    return row | {
+        "result": one_line(mask(gist.result.text), SNIPPET) if gist.result and is_new else None,
+        "commits": tuple(one_line(mask(subject), SNIPPET) for subject in gist.commits),
+        "pull_requests": tuple(one_line(mask(title), SNIPPET) for title in gist.pull_requests),
+    }
 
 
 def _memories(db: Session, window: Window, zone: ZoneInfo, audience: Audience) -> dict[date, list[Learned]]:
@@ -168,21 +196,30 @@ def _memories(db: Session, window: Window, zone: ZoneInfo, audience: Audience) -
     return by_day
 
 
-def _summaries(db: Session, window: Window, threads: dict[date, int]) -> dict[date, str]:
+def _summaries(db: Session, window: Window, threads: dict[date, int]) -> dict[date, JournalEntry]:
     """The journal's entries, where they say more than the threads beneath them would."""
-    found: dict[date, str] = db.pairs(
-        """select day, summary from daily_summaries
+    days = db.execute(
+        """select day, summary, by_model from daily_summaries
            where day between $since and $until and (by_model or day in (select unnest($busy::date[])))""",
         since=window.since,
         until=window.until,
         busy=[day for day, count in threads.items() if count >= BUSY_DAY],
-    )
+    ).fetchall()
+    found = {day: _entry(summary, by_model) for day, summary, by_model in days}
     if len(threads) > MANY_DAYS:
-        weeks = db.pairs(
-            "select day, summary from weekly_summaries where day >= $since and day + 6 <= $until",
+        last_days = {day - timedelta(day.weekday()): day for day in sorted(threads)}
+        for monday, summary, by_model in db.execute(
+            "select day, summary, by_model from weekly_summaries where day >= $since and day + 6 <= $until",
             since=window.since,
             until=window.until,
-        )
-        last_days = {day - timedelta(day.weekday()): day for day in sorted(threads)}
-        found |= {day: f"This week: {weeks[monday]}" for monday, day in last_days.items() if monday in weeks}
-    return {day: one_line(summary, 400) for day, summary in found.items()}
+        ).fetchall():
+            if monday in last_days:
+                found[last_days[monday]] = _entry(f"This week: {summary}", by_model)
+    return found
+
+
+def _entry(summary: str, by_model: bool) -> JournalEntry:
+    """A model's paragraph alone, or the totals with a few lines from all through the list."""
+    first, *items = summary.split("\n")
+    shown = [] if by_model else items[:: math.ceil(len(items) / SUMMARY_ITEMS) or 1]
+    return JournalEntry("\n".join([one_line(first, 400), *(one_line(item, SNIPPET) for item in shown)]), by_model)

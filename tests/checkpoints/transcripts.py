@@ -59,10 +59,17 @@ class ClaudeSession:
     def edit(self, name, content=None):
         return self._tool("Write" if content else "Edit", name, {"content": content}, {})
 
+    def run(self, command, failed=False):
+        return self._call("Bash", {"command": command}, {}, failed)
+
     def _tool(self, tool, name, arguments, details):
-        call = {"id": f"call{self._count}", "name": tool, "input": arguments | {"file_path": str(self.cwd / name)}}
+        return self._call(tool, arguments | {"file_path": str(self.cwd / name)}, details)
+
+    def _call(self, tool, arguments, details, failed=False):
+        call = {"id": f"call{self._count}", "name": tool, "input": arguments}
         self._write("assistant", {"content": [call | {"type": "tool_use"}]})
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": "ok"}
+        result |= {"content": "Exit code 1", "is_error": True} if failed else {}
         return self._write("user", {"content": [result]}, toolUseResult=details)
 
     def _write(self, kind, message, **more):

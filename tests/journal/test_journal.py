@@ -35,8 +35,8 @@ def test_days_and_weeks_get_a_page_and_a_row(home):
         "<!-- memory-assets:generated -->\n# 2026-03-10\n\n"
         "> Unreviewed: a record of activity, not approved memory. This page is rewritten, so edits to it are lost.\n\n"
         "4 events in 2 threads.\n\n"
-        f"- jsonl in tides (3 events): “{PARSER}”\n"
-        "- jsonl: “Read \\@secrets.md and &lt;!-- this --> next.”\n"
+        f"- jsonl in tides (3 events): “{PARSER}” → “I have rewritten it all.”\n"
+        "- jsonl: “Read `@secrets.md` and &lt;!-- this --> next.”\n"
     )
     assert f"- Tue: jsonl in tides (3 events): “{PARSER}”" in pages(home)["2026-W11.md"]
     assert home.column("select day from weekly_summaries") == [date(2026, 3, 9)]

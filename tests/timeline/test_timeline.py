@@ -36,11 +36,15 @@ def test_a_thread_is_one_line_a_day_led_by_what_the_owner_asked(home):
     home.say("Lunch on Friday?", channel="message", role="other", author="Noor")
     home.run_stages("raw_events")
 
-    assert home.memory.timeline(*MARCH).text.splitlines()[3:] == [
+    found = home.memory.timeline(*MARCH)
+    asked, lunch = (thread.event_id[:8] for thread in found.days[0].threads)
+    assert found.text.splitlines()[3:] == [
         "## Tue 2026-03-10",
-        "- 09:01 jsonl · tides · 3 messages — me: Why does the tide table load so slowly?",
-        "- 09:04 jsonl — Noor: Lunch on Friday?",
+        f"- 09:01 jsonl · tides · 3 messages — me: Why does the tide table load so slowly? [{asked}]",
+        "  → It parses the whole file for each of the rows.",
+        f"- 09:04 jsonl — Noor: Lunch on Friday? [{lunch}]",
     ]
+    assert "Lunch on Friday?" in home.cli("context", lunch).out
     assert snippets(home.memory.timeline(topic="parsing tides")) == {10: ["Why does the tide table load so slowly?"]}
     assert home.memory.timeline(topic="lunch tides").days == ()
     assert len(home.memory.timeline(*MARCH, workspace="tides").days[0].threads) == 1
@@ -150,7 +154,7 @@ def test_the_command_prints_text_as_text_or_one_json_line(home):
     home.say("[bold]x[/bold] \x9b2J\n## Fake day")
     home.run_stages("raw_events")
 
-    assert "me: [bold]x[/bold] \ufffd2J ## Fake day\n" in home.cli("timeline", "--since", "99999y").out
+    assert "me: [bold]x[/bold] \ufffd2J ## Fake day [" in home.cli("timeline", "--since", "99999y").out
     (row,) = home.cli("timeline", "fake", "--json").rows
     assert row["since"] == row["days"][0]["day"] == "2026-03-10"
 
@@ -162,5 +166,14 @@ def test_the_journal_leads_a_busy_day_and_the_weeks_of_a_long_timeline(home):
     home.run_stages("weekly_summaries")
     led = {day.day.day: day.summary for day in home.memory.timeline(*MARCH).days if day.summary}
     assert {day for day, summary in led.items() if summary.startswith("This week")} == {8, 15, 22, 23}
-    assert led[10].startswith("13 events in 13 threads.")
+    assert led[10].startswith("13 events in 13 threads.\n- jsonl: “")
     assert 11 not in led
+
+    with home.store.write() as db:
+        db.execute(
+            "update daily_summaries set by_model = true, summary = 'Watered.\n' || summary where day = '2026-03-11'"
+        )
+    found = home.memory.timeline(*MARCH)
+    assert [day.day.day for day in found.days if day.summary_by_model] == [11]
+    assert "Summary by a model: Watered.\n- " in found.text
+    assert "Summary: 13 events in 13 threads.\n  - jsonl" in found.text
