@@ -3,7 +3,7 @@ with decided as (
     select
         d.id, d.seq, d.batch_id, d.decided_at, d.actor, d.action, d.rule, d.candidate_id, d.link_id, d.text, d.scope,
         d.replaces,
-        coalesce(earlier.action in ('approve', 'correct'), false) as was_memory,
+        coalesce(earlier.action in ('approve', 'correct'), false) and d.action <> 'same' as was_memory,
         case
             when d.action not in ('approve', 'correct') then d.action
             when d.origin = 'typed' and d.link_id is null then 'add'
@@ -11,7 +11,7 @@ with decided as (
             when was_memory and d.scope <> earlier.scope then 'move'
             else 'approve'
         end as kind,
-        case when kind = 'correct' then coalesce(earlier.text, d.proposed_text) end as text_before,
+        case when kind in ('correct', 'same') then coalesce(earlier.text, d.proposed_text) end as text_before,
         case when was_memory then nullif(earlier.scope, d.scope) end as scope_before
     from {{ ref('decisions') }} as d
     left join {{ ref('decisions') }} as earlier on earlier.id = d.link_id

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
-from memory_assets.cli.output import draw, plural, say, short_path, styled, table
+from memory_assets.cli.output import draw, plural, say, short_path, styled, table, warn
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -21,6 +21,7 @@ _DONE = {
     "correct": "Corrected",
     "forget": "Forgot",
     "reopen": "Reopened",
+    "same": "Folded",
 }
 _BEFORE_THE_QUEUE = ("raw_events", "thread_chunks", "daily_chunks", "facets")
 EVIDENCE_SHOWN = 10
@@ -33,6 +34,7 @@ def print_queue(candidates: Sequence["Candidate"]) -> None:
         marks = {
             f"in {candidate.sessions} sessions": candidate.sessions > 1,
             f"said {candidate.times_said} times": candidate.times_said > 1 and candidate.sessions == 1,
+            "close to a memory": candidate.related and not candidate.replaces,
             "backlog": candidate.status == "pending" and not candidate.offered,
             "replaces a memory": candidate.replaces and candidate.status == "pending",
             f"until {candidate.expires}": candidate.expires,
@@ -74,15 +76,16 @@ def the_rest(memory: "Memory") -> str:
     return f" {offered:,} more can wait." * bool(offered) + in_backlog * bool(backlog)
 
 
-def print_card(candidate: "Candidate", replaced: Sequence["Candidate"], scope: str, title: str) -> None:
+def print_card(candidate: "Candidate", memories: Sequence["Candidate"], chosen: int, scope: str, title: str) -> None:
+    """With the memories that it bears on, of which one is chosen."""
     from rich.console import Group
     from rich.panel import Panel
 
     said = f"said {candidate.times_said} times, last" if candidate.times_said > 1 else "said"
     said = f"in {candidate.sessions} sessions, last" if candidate.sessions > 1 else said
     lines = [
-        styled((candidate.text, "bold")),
-        *(styled(("replaces: ", "yellow"), (old.text, "strike")) for old in replaced),
+        styled(("Two memories disagree. Which holds?" if candidate.origin == "conflict" else candidate.text, "bold")),
+        *(_beside(candidate, memories, index, chosen) for index in range(len(memories))),
         styled(
             (f"{candidate.type} · " + "observed · " * (candidate.evidence == "observed"), "dim"),
             (scope, "cyan"),
@@ -119,6 +122,8 @@ def print_outcome(outcome: "Outcome") -> None:
             decision.text,
             (f" (until {decision.expires})" * bool(decision.expires and decision.action not in REFUSALS), "yellow"),
         )
+    for warning in outcome.warnings:
+        warn(f"Warning: {warning}")
 
 
 def print_provenance(provenance: "Provenance") -> None:
@@ -175,6 +180,17 @@ def print_provenance(provenance: "Provenance") -> None:
                 "yellow",
             ),
         )
+
+
+def _beside(candidate: "Candidate", memories: Sequence["Candidate"], index: int, chosen: int) -> "Text":
+    memory = memories[index]
+    if candidate.origin == "conflict":
+        return styled((f"[{index + 1}] {'older' if index else 'newer'}: ", "yellow"), memory.text)
+    number = f"{'▶' if index == chosen else ' '}[{index + 1}] " * (len(candidate.close) > 1)
+    if memory.id in candidate.replaces:
+        return styled((f"{number}replaces: ", "yellow"), (memory.text, "strike"))
+    relation = "said later, and disagrees" if memory.id in candidate.outdated_by else "close to"
+    return styled((f"{number}{relation}: ", "yellow"), memory.text, (f" ({memory.scope})", "dim"))
 
 
 def _entities(candidate: "Candidate") -> list[str]:

@@ -9,6 +9,7 @@ import typer
 from memory_assets.cli.cards import print_outcome, print_queue, why_nothing_is_pending
 from memory_assets.cli.context import open_memory, wants_json
 from memory_assets.cli.output import answer, plural, print_json, say, table, warn
+from memory_assets.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from memory_assets.api import Memory
@@ -74,9 +75,33 @@ def review(
 
 
 @commands.command(rich_help_panel=PANEL)
-def approve(context: typer.Context, ids: Ids, scope: Scope = None) -> None:
+def approve(
+    context: typer.Context,
+    ids: Ids,
+    scope: Scope = None,
+    same_as: Annotated[str | None, typer.Option(metavar="MEMORY", help="It repeats this memory.")] = None,
+    replaces: Annotated[str | None, typer.Option(metavar="MEMORY", help="It takes this memory's place.")] = None,
+    keep_both: Annotated[bool, typer.Option("--keep-both", help="It replaces no memory.")] = False,
+    keep: Annotated[str | None, typer.Option(metavar="MEMORY", help="Of a conflict's two, keep this one.")] = None,
+) -> None:
     """Approve candidates, or move memories to another scope."""
-    _decide(context, lambda memory: memory.approve(ids, scope=scope))
+    answers = sum((same_as is not None, replaces is not None, keep_both, keep is not None))
+    if answers and (answers, len(ids)) != (1, 1):
+        raise InvalidInputError("Give one id, and one of --same-as, --replaces, --keep-both and --keep.")
+    if scope and (same_as or keep):
+        raise InvalidInputError(
+            "That memory keeps its scope.", "Move it afterwards: `memory approve ID --scope SCOPE`."
+        )
+    if same_as is not None:
+        _decide(context, lambda memory: memory.same(ids[0], same_as))
+    elif replaces is not None:
+        _decide(context, lambda memory: memory.replace(ids[0], replaces, scope=scope))
+    elif keep is not None:
+        _decide(context, lambda memory: memory.pick(ids[0], keep))
+    elif keep_both:
+        _decide(context, lambda memory: memory.keep_both(ids[0], scope=scope))
+    else:
+        _decide(context, lambda memory: memory.approve(ids, scope=scope))
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -146,8 +171,8 @@ def _decide(context: typer.Context, call: Callable[["Memory"], "Outcome"]) -> No
     outcome = call(memory)
     if wants_json(context):
         print_json(outcome.decisions)
-        if outcome.kept:
-            warn(outcome.message)
+        for warning in (*outcome.warnings, *[outcome.message] * bool(outcome.kept)):
+            warn(warning)
     else:
         print_outcome(outcome)
     _publish(memory)

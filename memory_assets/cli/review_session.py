@@ -16,6 +16,8 @@ from memory_assets.review.candidates import Candidate, QueueFilter
 from memory_assets.review.decisions import Outcome
 
 KEYS = "[a]pprove  [d]ismiss  [p]rivate  [r]eject  [c]orrect  s[w]itch scope  c[o]ntext  [s]kip  [u]ndo  [q]uit"
+CLOSE_KEYS = "the sam[e]  rep[l]aces it  keep [b]oth"
+CONFLICT_KEYS = "[1] or [a] keep the newer  [2] keep the older  keep [b]oth  c[o]ntext  [s]kip  [u]ndo  [q]uit"
 
 
 def review_batch(memory: Memory, *, backlog: bool = False) -> None:
@@ -26,7 +28,7 @@ def review_batch(memory: Memory, *, backlog: bool = False) -> None:
         say(why_nothing_is_pending(memory))
         return
     decided: list[tuple[int, str]] = []
-    position, scope = 0, None
+    position, scope, chosen = 0, None, 0
     while position < len(cards):
         try:
             card = memory.candidate(cards[position].id)
@@ -36,33 +38,50 @@ def review_batch(memory: Memory, *, backlog: bool = False) -> None:
             position += 1
             continue
         scope = scope or card.scope
-        print_card(card, [memory.candidate(id_) for id_ in card.replaces], scope, f"{position + 1} of {len(cards)}")
-        say((KEYS, "dim"))
+        memories = [memory.candidate(id_) for id_ in card.close or card.replaces]
+        if card.origin == "conflict":
+            memories.sort(key=lambda each: each.text != card.text)
+        chosen = chosen if chosen < len(memories) else 0
+        print_card(card, memories, chosen, scope, f"{position + 1} of {len(cards)}")
+        if card.close:
+            say((CLOSE_KEYS + f"  [1]-[{len(memories)}] choose which" * (len(memories) > 1), "yellow"))
+        say((CONFLICT_KEYS if card.origin == "conflict" else KEYS, "dim"))
         key = _read_key()
         if key == "q":
             break
+        if key in [str(number) for number in range(1, len(memories) + 1)]:
+            chosen = int(key) - 1
         if key == "w":
             scopes = list(dict.fromkeys([card.scope, USER_SCOPE, *memory.scopes()]))
             scope = scopes[(scopes.index(scope) + 1) % len(scopes)]
         elif key == "o":
             print_context(memory.context(card.id, characters=CHARACTERS_SHOWN), memory.zone, full=False)
         elif key == "s":
-            position, scope = position + 1, None
+            position, scope, chosen = position + 1, None, 0
         elif key == "u" and decided:
             position, batch_id = decided.pop()
-            scope = None
+            scope, chosen = None, 0
             print_outcome(memory.undo(batch_id))
-        elif outcome := _decide(memory, card, key, scope):
+        elif outcome := _decide(memory, card, key, scope, memories[chosen].id if memories else None):
             print_outcome(outcome)
             decided.append((position, outcome.batch_id))
-            position, scope = position + 1, None
+            position, scope, chosen = position + 1, None, 0
     say(f"Done for now: {plural(len(decided), 'decision')}.{the_rest(memory)}")
 
 
-def _decide(memory: Memory, card: Candidate, key: str, scope: str) -> Outcome | None:
+def _decide(memory: Memory, card: Candidate, key: str, scope: str, other: str | None) -> Outcome | None:
     seen = {card.id: card.version}
     scope = PRIVATE_SCOPE if key == "p" else scope
     try:
+        if card.origin == "conflict" and other and key in "12":
+            return memory.pick(card.id, other, versions=seen)
+        if key == "b" and (card.close or card.origin == "conflict"):
+            return memory.keep_both(card.id, scope=scope, versions=seen)
+        if key == "e" and card.close:
+            return memory.same(card.id, other, versions=seen)
+        if key == "l" and card.close:
+            # A card that would replace several memories replaces them all, unless another is chosen.
+            return memory.replace(card.id, None if other == card.close[0] else other, scope=scope, versions=seen)
         if key in "dr":
             return (memory.dismiss if key == "d" else memory.reject)(card.id, versions=seen)
         # A claim that leans on its context would puzzle an agent, so approving it opens the editor.

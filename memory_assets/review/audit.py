@@ -22,7 +22,7 @@ class Entry(Frozen):
     scope: str
     rule: str | None
     before: str | None
-    """The wording that a correction changed."""
+    """The wording that a correction changed, or that of the memory which a card is the same as."""
     scope_before: str | None
     """The scope that a memory was moved from."""
     replaced: tuple[str, ...]

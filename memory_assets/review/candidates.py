@@ -82,6 +82,11 @@ class Candidate(Frozen):
         return self.correction or self.memory_text
 
     @property
+    def close(self) -> tuple[str, ...]:
+        """The memories that a new claim may repeat, replace or stand beside."""
+        return () if self.origin in ("conflict", "synthesis", "removal") else self.replaces + self.related
+
+    @property
     def standing(self) -> str:
         """The status, but in the owner's word for each way of saying no."""
         return {"dismiss": "dismissed", "forget": "forgotten"}.get(self.action or "", self.status)

@@ -13,7 +13,7 @@ BulkAction = Literal["approve", "reject", "dismiss"]
 class QueuePage(Frozen):
     candidates: tuple[Candidate, ...]
     replaced: dict[str, str]
-    """The wording of each memory that one of these candidates would replace, by id."""
+    """The wording of each memory that one of these candidates would replace or is close to, by id."""
     matching: int
     backlog: int
     """How many that are not offered match the other filters."""
@@ -130,7 +130,7 @@ def _page(db: Session, groups: list[Row], where: QueueFilter, ids: list[str]) ->
             counts[group[column]] += group["otherwise_matching"] * is_within
         return counts
 
-    old_ids = [old for candidate in shown for old in candidate.replaces]
+    old_ids = [old for candidate in shown for old in candidate.replaces + candidate.related]
     wordings = "select candidate_id, text from stg_verdicts where candidate_id in $ids"
     return QueuePage(
         candidates=tuple(shown),

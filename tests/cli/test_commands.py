@@ -57,6 +57,34 @@ def test_review_takes_one_key_a_card(home, monkeypatch, unpublished):
     assert (cards[1].scope, cards[2].text) == ("private", "My own words.")
 
 
+def test_a_close_memory_or_a_conflict_is_answered_by_one_key_or_one_flag(home, unpublished, remember, monkeypatch):
+    porto = "I moved to Porto."
+    (leeds,) = remember(LEEDS)
+
+    def answered(key, *flags):
+        """The memories that are left, which must be the same either way."""
+        (card,), results = home.memory.queue(), []
+        monkeypatch.setattr(sys, "stdin", io.StringIO(key))
+        for arguments in (["review"], ["approve", card.id, *flags]):
+            assert home.cli(*arguments).code == 0
+            results.append(sorted(memory.text for memory in home.memory.memories()))
+            assert home.pending() == []
+            home.memory.undo()
+        assert results[0] == results[1]
+        return results[0]
+
+    card = home.memory.propose(porto, author="test")
+    assert answered("e", "--same-as", leeds) == [LEEDS]
+    assert answered("l", "--replaces", leeds[:6]) == [porto]
+    assert answered("b", "--keep-both") == [LEEDS, porto]
+    assert "Give one id" in home.cli("approve", card.id, "--keep-both", "--replaces", leeds).err
+
+    home.memory.dismiss(card.id)
+    assert LEEDS in home.cli("remember", "I live in Ghent.").err
+    assert answered("2", "--keep", leeds) == [LEEDS]
+    assert answered("a") == ["I live in Ghent."]
+
+
 def test_the_backlog_is_reviewed_only_when_asked_for(home, unpublished, monkeypatch):
     add_cards(home, {"text": LEEDS, "confidence": 0.1})
     monkeypatch.setattr(sys, "stdin", io.StringIO("d"))

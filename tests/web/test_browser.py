@@ -117,7 +117,6 @@ def test_cards_that_need_care_say_so(home, visit):
     page = visit()
     expect(page.locator(".replacement")).to_contain_text("I live in Ghent. Replace it with I live in Porto.")
     expect(page.locator(".card").first).to_contain_text("Said 7 times, last in")
-    expect(page.locator(".card").last).to_contain_text("Already known")
     expect(page.locator("textarea:visible")).to_have_value("That one suits me.")
 
     press(page, ["a", "2", "Enter", "a"])
@@ -130,6 +129,39 @@ def test_cards_that_need_care_say_so(home, visit):
         "I love Jordan (a place).",
         "The standing desk suits me.",
     }
+    page.get_by_role("link", name="Look at the backlog").click()
+    expect(page.locator(".card")).to_contain_text("Already known")
+
+
+def test_one_key_says_how_a_card_stands_to_a_close_memory(home, remember, visit):
+    old, new = "I am a vegetarian.", "I am vegetarian for ethical reasons."
+    remember(old)
+    home.memory.propose(new, author="test")
+    page = visit()
+    expect(page.locator(".close")).to_contain_text(old)
+    for key, left in (("e", [old]), ("l", [new]), ("b", [old, new])):
+        press(page, key)
+        saved(page)
+        assert (sorted(memory.text for memory in home.memory.memories()), home.pending()) == (left, [])
+        press(page, "u")
+    saved(page)
+    page.goto("/audit")
+    expect(page.locator(".trail")).to_contain_text(f"Folded into: {old}")
+
+
+def test_adding_a_contradiction_warns_and_its_card_keeps_either_side(home, remember, visit):
+    old, new = "I live in Leeds.", "I moved to Porto."
+    remember(old)
+    page = visit("/memories")
+    page.get_by_role("button", name="Add a memory").click()
+    page.keyboard.type(f"{new}\n")
+    expect(page.get_by_role("status")).to_contain_text(old)
+    page.goto("/")
+    for key, left in (("a", [new]), ("2", [old]), ("b", [old, new])):
+        press(page, key)
+        saved(page)
+        assert sorted(memory.text for memory in home.memory.memories()) == left
+        press(page, "u")
 
 
 def test_a_card_that_changed_meanwhile_is_refused_and_shown_as_it_is_now(home, visit):

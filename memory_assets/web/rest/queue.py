@@ -62,6 +62,20 @@ class Correction(Approval):
     text: str
 
 
+class Named(Body):
+    memory: Label
+
+
+class Sameness(Body):
+    memory: Label | None = Field(
+        default=None, description="By default the first of the candidate's `replaces` and `related`."
+    )
+
+
+class Replacement(Sameness, Approval):
+    pass
+
+
 class Previewing(Filters):
     action: BulkAction
 
@@ -108,6 +122,35 @@ def approve(app: App, id: str, approval: Approval | None = None, if_match: IfMat
     """Approve a candidate, or move a memory to another scope."""
     scope = approval.scope if approval else None
     return app.acknowledge(app.memory.approve(id, scope=scope, versions=versions(app, id, if_match)))
+
+
+@router.post("/queue/{id}/same")
+def same(app: App, id: str, sameness: Sameness | None = None, if_match: IfMatch = None) -> Outcome:
+    """Say that a candidate repeats a memory, which takes over its evidence."""
+    memory = sameness.memory if sameness else None
+    return app.acknowledge(app.memory.same(id, memory, versions=versions(app, id, if_match)))
+
+
+@router.post("/queue/{id}/replace")
+def replace(app: App, id: str, replacement: Replacement | None = None, if_match: IfMatch = None) -> Outcome:
+    """Approve a candidate in place of a memory."""
+    asked = replacement or Replacement()
+    return app.acknowledge(
+        app.memory.replace(id, asked.memory, scope=asked.scope, versions=versions(app, id, if_match))
+    )
+
+
+@router.post("/queue/{id}/keep-both")
+def keep_both(app: App, id: str, approval: Approval | None = None, if_match: IfMatch = None) -> Outcome:
+    """Approve a candidate and retire nothing, or keep both memories of a conflict."""
+    scope = approval.scope if approval else None
+    return app.acknowledge(app.memory.keep_both(id, scope=scope, versions=versions(app, id, if_match)))
+
+
+@router.post("/queue/{id}/pick")
+def pick(app: App, id: str, kept: Named, if_match: IfMatch = None) -> Outcome:
+    """Settle a conflict in favour of one of its memories. Approving it keeps the newer."""
+    return app.acknowledge(app.memory.pick(id, kept.memory, versions=versions(app, id, if_match)))
 
 
 @router.post("/queue/{id}/reject")

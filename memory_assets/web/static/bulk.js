@@ -45,7 +45,7 @@ export async function openBulk(button, onDecided) {
     await inTurn(async () => {
       const outcome = await post("/v1/memory/bulk", { action: action(), candidates });
       dialog.close();
-      onDecided(action(), outcome);
+      onDecided(action(), outcome, new Set(chosen.map(({ id }) => id)));
     }).catch((error) => {
       if ([404, 409].includes(error.status)) return load("The queue had changed, so nothing was decided. This is the list now.");
       $(".error", dialog).textContent = error.message;

@@ -1,10 +1,11 @@
 // The cards on the page: which one is current, how each looks, and what is left.
 
+import { restoreChoice } from "./choices.js";
 import { fetchElement, inTurn } from "./requests.js";
 import { $, toast } from "./shell.js";
 
 const deck = $("#cards");
-const tally = { approved: 0, corrected: 0, dismissed: 0, rejected: 0 };
+const tally = { approved: 0, corrected: 0, folded: 0, dismissed: 0, rejected: 0 };
 const RECOUNT_MILLISECONDS = 700;
 let recountTimer;
 let placedAt; // Where the page stood when a card was last brought into view.
@@ -78,10 +79,17 @@ export function record(status, count, onPage = count) {
   if ($(".filters")) recountTimer = setTimeout(() => inTurn(() => {}).then(recount).catch(() => {}), RECOUNT_MILLISECONDS);
 }
 
-/** In a pause, bring the numbers in the filters up to date. */
+/** In a pause, bring the numbers in the filters up to date, and the cards still to come that a new memory bears on. */
 async function recount() {
   const fresh = await fetchElement(location.href, "main");
-  for (const menu of fresh ? document.querySelectorAll(".filters select") : []) {
+  if (!fresh) return;
+  for (const card of document.querySelectorAll(".card.current ~ .card[data-status=pending]")) {
+    const now = $(`.card[data-id="${card.dataset.id}"]`, fresh);
+    if (!now || ["version", "near"].every((name) => now.dataset[name] === card.dataset[name])) continue;
+    card.replaceWith(now);
+    restoreChoice(now);
+  }
+  for (const menu of document.querySelectorAll(".filters select")) {
     const now = [...($(`.filters [name=${menu.name}]`, fresh)?.options ?? [])];
     for (const option of menu.options) {
       option.text = now.find(({ value }) => value === option.value)?.text ?? option.text.replace(/\([\d,]+\)$/, "(0)");

@@ -16,7 +16,8 @@ function act(send, done, takeBack = ({ batch_id }) => undoBatch(batch_id)) {
       if (undoable) undoings.push(() => takeBack(outcome));
       await refresh();
       const message = outcome.message || (changed ? done : "Nothing changed.");
-      toast(message, { undo: undoable ? undo : undefined, lasting: outcome.kept?.length > 0 });
+      const { warnings = [], kept = [] } = outcome;
+      toast([message, ...warnings].join(" "), { undo: undoable ? undo : undefined, lasting: warnings.length + kept.length > 0 });
     } catch (error) {
       if (error.status === 412) await refresh();
       toast(error.message, { failed: true });

@@ -6,16 +6,19 @@ import { cardOf, cards, current, inView, isPending, move, record, select, show, 
 import { fetchElement, inTurn, post, undoBatch } from "./requests.js";
 import { $, onKeys, singleKeys, toast } from "./shell.js";
 
-const STATUS = { approve: "approved", correct: "corrected", dismiss: "dismissed", reject: "rejected" };
+const STATUS = {
+  approve: "approved", correct: "corrected", dismiss: "dismissed", reject: "rejected",
+  same: "folded", replace: "approved", "keep-both": "approved", pick: "approved",
+};
 
 /** What can be undone, oldest first. A step gets its `batch` once the server has stored it. */
 const steps = [];
 
-function decide(card, action, body, label = body?.scope === "private" ? "Private" : undefined) {
+function decide(card, action, body, { label = body?.scope === "private" ? "Private" : undefined, text = body?.text } = {}) {
   const status = STATUS[action];
   const step = { cards: [card], status, before: card.dataset.status, count: Number(isPending(card)) };
-  show(card, status, body?.text, label);
-  begin(step, `${$(".verdict .badge", card).textContent}: ${body?.text ?? card.dataset.text}`);
+  show(card, status, text, label);
+  begin(step, `${$(".verdict .badge", card).textContent}: ${text ?? card.dataset.text}`);
   select(card, { focus: false });
   move(1);
   inTurn(async () => {
@@ -23,6 +26,7 @@ function decide(card, action, body, label = body?.scope === "private" ? "Private
       const outcome = await post(`/v1/memory/queue/${card.dataset.id}/${action}`, body, card.dataset.version);
       step.batch = outcome.batch_id;
       if (steps.includes(step)) dropChoice(card.dataset.id);
+      if (outcome.warnings.length) toast(outcome.warnings.join(" "), { undo: () => undo(step), lasting: true });
     } catch (error) {
       takeBack(step);
       const changed = error.status === 412 || error.status === 404;
@@ -139,7 +143,6 @@ function cancel(card) {
 
 /** Spell out which reading of a name is meant, in place of any chosen before, and leave the wording open to change. */
 function chooseReading(card, button) {
-  if (!button) return;
   const spell = ({ dataset: { name, reading } }) => (reading.includes(name) ? reading : `${name} (${reading})`);
   const text = $("textarea", card).value;
   const spellings = [...button.parentElement.querySelectorAll("[data-reading]")].map(spell).sort((a, b) => b.length - a.length);
@@ -154,7 +157,22 @@ function switchScope(card) {
   toast(`Scope: ${scope.value}`);
 }
 
+/** Answer how a card stands to the close memory that is ticked. */
+function relate(card, button, action, label) {
+  if (!button) return;
+  if ($("textarea", card).value.trim() !== card.dataset.text) return toast("Save or cancel your wording first.");
+  const [memory, scope] = [$(".close :checked", card)?.value, $(".scope", card).value];
+  // A card that would replace several memories replaces them all, unless another is ticked.
+  const isDefault = memory === $(".close input", card)?.value;
+  const body = { same: { memory }, replace: { scope, ...(!isDefault && { memory }) }, "keep-both": { scope } }[action];
+  decide(card, action, body, { label });
+}
+
 const ON_CARD = {
+  same: (card) => relate(card, $("[data-do=same]", card), "same", "The same"),
+  replace: (card) => relate(card, $("[data-do=replace]", card), "replace", "Replaces"),
+  both: (card) => relate(card, $("[data-do=both]", card), "keep-both", "Both kept"),
+  pick: (card, { dataset: { memory, text } }) => decide(card, "pick", { memory }, { label: "Kept", text }),
   approve,
   private: approvePrivately,
   dismiss: (card) => decide(card, "dismiss"),
@@ -168,7 +186,7 @@ const onCurrent = (action) => () => {
   const card = inView();
   if (card) action(card);
 };
-const reading = (index) => onCurrent((card) => chooseReading(card, card.querySelectorAll("[data-reading]")[index]));
+const numbered = (index) => onCurrent((card) => card.querySelectorAll("[data-numbered]:not([hidden])")[index]?.click());
 
 onKeys({
   a: onCurrent(ON_CARD.approve),
@@ -176,6 +194,9 @@ onKeys({
   p: onCurrent(ON_CARD.private),
   r: onCurrent(ON_CARD.reject),
   c: onCurrent(ON_CARD.correct),
+  e: onCurrent(ON_CARD.same),
+  l: onCurrent(ON_CARD.replace),
+  b: onCurrent(ON_CARD.both),
   w: onCurrent(switchScope),
   o: onCurrent((card) => $(".source a", card).click()),
   j: () => move(1),
@@ -183,7 +204,7 @@ onKeys({
   k: () => move(-1),
   u: () => undo(),
   "?": () => $("#keys").showModal(),
-  ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, reading(index)])),
+  ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, numbered(index)])),
 });
 
 addEventListener("click", ({ target, detail }) => {
@@ -197,13 +218,16 @@ addEventListener("click", ({ target, detail }) => {
   else if (isPending(card) || card?.matches(".overtaken")) ON_CARD[button.dataset.do](card, button);
 });
 
-function bulkDecided(action, { decisions, batch_id }) {
+function bulkDecided(action, { decisions: all, batch_id, warnings }, ids) {
+  // A newer memory may be approved again in the same step, to stay above a card that it outdates.
+  const decisions = all.filter(({ candidate_id }) => ids.has(candidate_id));
   const status = STATUS[action];
   const here = decisions.map(({ candidate_id, scope }) => [cardOf(candidate_id), scope]).filter(([card]) => card);
   for (const [card, scope] of here) show(card, status, undefined, action === "approve" && scope === "private" ? "Private" : undefined);
   for (const { candidate_id } of decisions) dropChoice(candidate_id);
   const step = { cards: here.map(([card]) => card), status, count: decisions.length, batch: batch_id };
   begin(step, `${step.count.toLocaleString("en")} ${status}.`);
+  if (warnings.length) toast(`${step.count.toLocaleString("en")} ${status}. ${warnings.slice(0, 3).join(" ")}`, { undo: () => undo(step), lasting: true });
   select(cards().find(isPending));
 }
 

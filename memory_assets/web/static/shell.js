@@ -42,7 +42,7 @@ addEventListener("keydown", (event) => {
     target.form.requestSubmit();
   }
   const handler = keys[key.toLowerCase()];
-  if (!handler || !singleKeys.on || target.matches("input, textarea, select:not(.scope)") || $("dialog[open]")) return;
+  if (!handler || !singleKeys.on || target.matches("input:not(.close input), textarea, select:not(.scope)") || $("dialog[open]")) return;
   event.preventDefault();
   // A key that is held down may move, but must not decide on cards that nobody has read.
   if (!event.repeat || "jk".includes(key)) handler();
