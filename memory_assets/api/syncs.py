@@ -11,6 +11,7 @@ from memory_assets.ingest.sources import is_missing
 from memory_assets.models import Frozen
 from memory_assets.reports import Report, progress
 from memory_assets.store import Store, dirty, registry, schema
+from memory_assets.store.checks import run_checks
 from memory_assets.store.locks import is_held
 from memory_assets.sync.plan import Limits, due_now, marks_within
 
@@ -56,10 +57,11 @@ def rebuild(store: Store) -> SyncSummary:
 
     with store.lock("sync"), store.staying():
         notice_changes(store)  # A hand edit must reach the queue before its file is written anew.
-        with store.write() as db:
+        with store.stages_paused(), store.write() as db:
             for table in schema.cache_tables(db):
                 db.execute(f"delete from {table}")
             dirty.everything_changed(db)
+            run_checks(db, "approved_memories")  # What fails it must stay behind the gate meanwhile.
         for folder in (store.home.index, store.home.journal):
             shutil.rmtree(folder, ignore_errors=True)
         notice_changes(store)

@@ -5,11 +5,11 @@ from typing import Any
 
 import dagster as dg
 
+from memory_assets.defs.failures import guarded
 from memory_assets.defs.graph import AssetGraph, asset_graph, stage_name
 from memory_assets.defs.late_records import report_days
 from memory_assets.defs.partitions import SCOPES, add_scopes, days_of
 from memory_assets.defs.records import Records, check_results, instance_id
-from memory_assets.errors import MemoryAssetsError
 from memory_assets.reports import Report
 from memory_assets.store import Store
 from memory_assets.store.checks import run_checks
@@ -26,10 +26,7 @@ def materialize(context: dg.AssetExecutionContext, store: Store) -> Iterator[Any
         yield from _selected_checks(context, _checks_alone(store, stage))
         return
     work = _work(context, store, graph, stage, keys)
-    try:
-        ran = run_stage(graph, stage, work)
-    except MemoryAssetsError as error:
-        raise dg.Failure(str(error)) from error
+    ran = guarded(lambda: run_stage(graph, stage, work))
     context.log.info(f"{stage.name}: {dict(ran.report.counts)}")
     records = Records(store, graph, context.instance)
     if len(ran.done) < max(len(work.days), 1):
@@ -65,16 +62,16 @@ def _results(
             context.add_asset_metadata(ran.report.scopes[scope], partition_key=scope)
         yield dg.MaterializeResult(metadata=records.of_whole(ran), data_version=version)
         return
-    instance, shown = instance_id(context.instance), set(context.partition_keys)
+    shown = set(context.partition_keys)
     with store.read() as db:
-        done = ledger.unreported(db, instance, len(ran.done), context.run.run_id, keys)
+        done = ledger.of_run(db, context.run.run_id, keys)
     rows = [row for row in done if str(row["day"]) in shown]
     for row in rows:
         context.add_asset_metadata(records.of_day(row), dg.AssetKey.from_user_string(row["asset"]), str(row["day"]))
     for key in keys:
         yield dg.MaterializeResult(asset_key=dg.AssetKey.from_user_string(key), data_version=version)
     with store.write() as db:
-        ledger.note_reported(db, instance, rows)
+        ledger.note_reported(db, instance_id(context.instance), rows)
 
 
 def _checks_alone(store: Store, stage: Stage) -> Ran:

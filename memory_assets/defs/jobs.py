@@ -9,6 +9,7 @@ from typing import Any
 import dagster as dg
 from dagster import OpExecutionContext
 
+from memory_assets.defs.failures import guarded
 from memory_assets.defs.graph import asset_graph
 from memory_assets.defs.late_records import report_days, report_stage
 from memory_assets.defs.records import instance_id
@@ -64,7 +65,8 @@ def run_what_is_due(context: OpExecutionContext, config: SyncConfig, duckdb: Sto
     graph, stages = asset_graph(store), []
     limits = Limits(config.until, config.without, date.fromisoformat(config.first), date.fromisoformat(config.last))
     work = Work(store, run_id=run_id, may_approve=config.may_approve)
-    for ran in catch_up(graph, work, limits, partial(fill_cache, context)):
+    running = catch_up(graph, work, limits, partial(fill_cache, context))
+    while ran := guarded(lambda: next(running, None)):
         stages.append((ran.stage.name, ran.report))
         yield from report_stage(instance, store, graph, ran, run_id)
     yield from report_days(instance, store, graph, MOST_RANGE_DAYS, run_id)

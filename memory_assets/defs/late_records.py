@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from memory_assets.defs.graph import AssetGraph
-from memory_assets.defs.partitions import add_scopes
+from memory_assets.defs.partitions import match_scopes
 from memory_assets.defs.records import Records, check_results, instance_id
 from memory_assets.store import Store
 from memory_assets.sync import ledger
@@ -21,7 +21,7 @@ def report_stage(instance: dg.DagsterInstance, store: Store, graph: AssetGraph, 
         version = ran.stage.outputs[name].code_version or run_id
         tags = records.inputs(name) | _versions(version, records.data_version(name, run_id))
         if report.scopes:
-            add_scopes(instance, store)
+            match_scopes(instance, store)
         for scope, facts in report.scopes.items() or [(None, {})]:
             yield dg.AssetMaterialization(
                 name.split("/"), metadata=records.of_whole(ran) | facts, partition=scope, tags=tags

@@ -34,6 +34,13 @@ def days_of(context: dg.AssetExecutionContext, store: Store, asset: str) -> list
 def add_scopes(instance: dg.DagsterInstance, store: Store) -> list[str]:
     """Make each scope that has a MEMORY.md a partition, and return those scopes."""
     with store.read() as db:
-        scopes = published_scopes(db)
+        merged = db.column("select scope from stg_scopes")
+        scopes = [scope for scope in published_scopes(db) if scope not in merged]
     instance.add_dynamic_partitions(str(SCOPES.name), scopes)
     return scopes
+
+
+def match_scopes(instance: dg.DagsterInstance, store: Store) -> None:
+    """Also drop the partitions of workspaces that were merged or purged. Not for a run that may be over them."""
+    for gone in set(instance.get_dynamic_partitions(str(SCOPES.name))).difference(add_scopes(instance, store)):
+        instance.delete_dynamic_partition(str(SCOPES.name), gone)

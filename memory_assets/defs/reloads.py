@@ -15,7 +15,7 @@ def reason_to_reload(loaded: Shape, store: Store) -> str | None:
     if current.first_day != loaded.first_day:
         return f"There are events from {current.first_day}, before the first partition. Reload the definitions."
     return (
-        None if current == loaded else "A prompt, the model or the analysis types have changed. Reload the definitions."
+        None if current == loaded else "A prompt, the model, the types or a bridge has changed. Reload the definitions."
     )
 
 

@@ -8,6 +8,7 @@ from uuid import uuid4
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
 
+from memory_assets.defs.failures import StageFailure
 from memory_assets.defs.jobs import SyncConfig, history_job, sync_job
 from memory_assets.defs.resources import StoreResource
 from memory_assets.errors import StoreError
@@ -55,6 +56,9 @@ def _execute(store: Store, job: dg.JobDefinition, ops: dict[str, SyncConfig]) ->
                 return job.execute_in_process(config, instance, resources=resources, run_id=run_id)
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
+        except StageFailure as failure:
+            error = failure.error
+    raise error
 
 
 @contextmanager

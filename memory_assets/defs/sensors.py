@@ -9,7 +9,7 @@ from dagster import SensorEvaluationContext
 from memory_assets.defs.assets import Shape, all_assets
 from memory_assets.defs.graph import asset_graph, stage_name
 from memory_assets.defs.jobs import ASSET_JOBS, HistoryConfig, SyncConfig, history_job, publish_job, sync_job
-from memory_assets.defs.partitions import RANGE_END, RANGE_START, SCOPES, add_scopes
+from memory_assets.defs.partitions import RANGE_END, RANGE_START, SCOPES, match_scopes
 from memory_assets.defs.records import instance_id
 from memory_assets.defs.reloads import reason_to_reload, reload_evaluation
 from memory_assets.defs.resources import StoreResource
@@ -28,23 +28,24 @@ Answer = dg.RunRequest | dg.SkipReason
 
 
 def build_sensors(shape: Shape) -> list[dg.SensorDefinition]:
-    assets = {stage_name(asset): asset for asset in all_assets(shape)}
+    everything = all_assets(shape)
+    assets = {stage_name(asset): asset for asset in everything if asset.is_executable}
     job_of = {
         name: job.name
         for job in ASSET_JOBS
-        for keys in [job.selection.resolve(assets.values())]
+        for keys in [job.selection.resolve(everything)]
         for name, asset in assets.items()
         if asset.keys <= keys
     }
-    behind_the_gate = [name for name in assets if job_of[name] == publish_job.name]
-    before_the_gate = [name for name in assets if name not in behind_the_gate]
+    behind_the_gate = [*shape.off, *(name for name in assets if job_of[name] == publish_job.name)]
+    before_the_gate = [*shape.off, *(name for name in assets if name not in behind_the_gate)]
 
     def request(instance: dg.DagsterInstance, store: Store, due: Due, *, is_current: bool = True) -> Answer:
         """A run of the first job that has work: its assets that are due, and those that are made from them."""
         graph, job = asset_graph(store), job_of[next(iter(due))]
         chosen: list[str] = []
         for name, stage in graph.items():
-            if job_of[name] == job and (name in due or not stage.upstream.isdisjoint(chosen)):
+            if job_of.get(name) == job and (name in due or not stage.upstream.isdisjoint(chosen)):
                 chosen.append(name)
         if any(is_held(store.home.lock_of(name)) for name in chosen):
             return dg.SkipReason("One of its assets is being materialized.")
@@ -55,7 +56,7 @@ def build_sensors(shape: Shape) -> list[dg.SensorDefinition]:
                 return dg.RunRequest(job_name=sync_job.name, run_config=dg.RunConfig({"run_what_is_due": config}))
             tags = {RANGE_START: str(span[0]), RANGE_END: str(span[1])}
         elif job == publish_job.name:
-            add_scopes(instance, store)
+            match_scopes(instance, store)
             scopes = instance.get_dynamic_partitions(str(SCOPES.name))
             tags = {RANGE_START: scopes[0], RANGE_END: scopes[-1]}
         return dg.RunRequest(

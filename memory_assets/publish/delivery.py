@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 
+from memory_assets.errors import StoreError
 from memory_assets.publish.agents import connections
 from memory_assets.publish.bridges.stages import BRIDGES, sync_bridge
 from memory_assets.publish.files import write_memory_files
@@ -40,6 +41,14 @@ def deliver_files(store: Store) -> None:
 
 def deliver(store: Store) -> tuple[str, ...]:
     """The files, then the bridges. Returns what has to wait."""
-    deliver_files(store)
+    try:
+        deliver_files(store)
+    except StoreError:
+        _tell_bridges(store)  # A withdrawn memory must leave them all the same.
+        raise
+    return _tell_bridges(store)
+
+
+def _tell_bridges(store: Store) -> tuple[str, ...]:
     reports = {name: sync_bridge(store, name) for name in BRIDGES}
     return tuple(f"{name}: {report.waiting}" for name, report in reports.items() if report.waiting)

@@ -60,7 +60,7 @@ def _replace_files(store: Store, scopes: Sequence[str] | None) -> Report:
     with store.read() as db:
         merged = set(db.column("select scope from stg_scopes"))
         live = set(published_scopes(db)) - merged
-        wanted = set(scopes) - merged if scopes else live
+        wanted = live if scopes is None else set(scopes) - merged
         pages = _render(store, wanted)
         held = db.pairs("select scope, count(*) from memories group by scope")
         versions = rendered_files.recorded_digests(db)

@@ -10,8 +10,12 @@ from datetime import date
 from functools import cache
 
 from memory_assets.errors import StoreError
+from memory_assets.store import dirty
 from memory_assets.store.session import Row, Session
 from memory_assets.store.sql_models import SqlModel, load_models
+
+_RESTORE = "No rebuild mends stored history: `memory restore --replace` brings back a backup."
+_REMEDIES = {"approved_memories": "`memory forget ID` withdraws it.", "raw_events": _RESTORE, "commands": _RESTORE}
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class FailedCheckError(StoreError):
         super().__init__(
             f"The check {name} of {asset} fails for {ids}{' and more' * (len(offending) > 5)}."
             " Nothing more is made from that asset, and no memory that fails a check is published.",
-            "`memory forget ID` withdraws such a memory. For other rows, run `memory rebuild`.",
+            _REMEDIES.get(asset, "Run `memory rebuild`."),
         )
 
 
@@ -66,6 +70,8 @@ def run_checks(db: Session, asset: str, days: Collection[date] = ()) -> list[Ver
         rows = _offending(db, check.model, looked_at)
         if check.blocking:
             db.insert("failed_checks", (row | {"asset": asset, "name": check.name} for row in rows))
+            if rows:
+                dirty.defer(db, asset, {row.get("day") for row in rows})
         verdicts.append(Verdict(check, [row["id"] for row in rows]))
     return verdicts
 

@@ -72,8 +72,11 @@ def memory_files_changed(db: Session) -> None:
     _mark(db, "memory_files")
 
 
-def bridge_is_behind(db: Session, bridge: str) -> None:
-    _mark(db, bridge)
+def bridge_stands(db: Session, bridge: str, *, is_behind: bool) -> None:
+    if is_behind:
+        _mark(db, bridge)
+    else:
+        db.execute("delete from dirty where asset = $bridge", bridge=bridge)
 
 
 def journal_changed(db: Session, days: Iterable[date] | None = None) -> None:

@@ -16,6 +16,9 @@ from memory_assets.store.session import json_list
 from memory_assets.sync.graph import Graph, Stage, Work
 
 _FIRST_DAYS = "first_days"
+# A day that has gone out of date since is no longer done.
+_OWED = """done_days as d where reported_to is distinct from $instance
+           and not exists (from dirty as m where m.asset = split_part(d.asset, '/', 1) and m.day = d.day)"""
 
 
 def note_done(db: Session, stage: Stage, work: Work, report: Report, days: Sequence[date]) -> None:
@@ -75,28 +78,24 @@ def note_empty_days(store: Store, graph: Graph) -> None:
                 db.insert("done_days", owed)
 
 
-def unreported(
-    db: Session, instance: str, most_days: int, run_id: str | None = None, keys: Sequence[str] = ()
-) -> list[Row]:
-    """The newest days that this Dagster instance has yet to hear of: of one run and some assets, or of any."""
-    rows = db.rows(
-        """with owed as (
-               select * from done_days
-               where reported_to is distinct from $instance and ($run_id::text is null or run_id = $run_id)
-                   and (len($keys::text[]) = 0 or list_contains($keys::text[], asset)))
-           from owed where day in (select distinct day from owed order by day desc limit $most)""",
+def of_run(db: Session, run_id: str, keys: Sequence[str]) -> list[Row]:
+    return _rows(db, "from done_days where run_id = $run_id and asset in $keys", run_id=run_id, keys=list(keys))
+
+
+def unreported(db: Session, instance: str, most_days: int, run_id: str | None = None) -> list[Row]:
+    """The newest days that this Dagster instance has yet to hear of: of one run, or of any."""
+    return _rows(
+        db,
+        f"""with owed as (from {_OWED} and ($run_id::text is null or run_id = $run_id))
+            from owed where day in (select distinct day from owed order by day desc limit $most)""",
         instance=instance,
         run_id=run_id,
-        keys=list(keys),
         most=most_days,
     )
-    return [row | {"facts": orjson.loads(row["facts"])} for row in rows]
 
 
 def count_unreported(db: Session, instance: str) -> int:
-    days: int = db.value(
-        "select count(distinct day) from done_days where reported_to is distinct from $id", id=instance
-    )
+    days: int = db.value(f"select count(distinct day) from {_OWED}", instance=instance)
     return days
 
 
@@ -125,3 +124,7 @@ def first_days(store: Store) -> list[date]:
         with store.write() as db:
             db.set_meta(_FIRST_DAYS, " ".join(map(str, known)))
     return known
+
+
+def _rows(db: Session, query: str, **parameters: object) -> list[Row]:
+    return [row | {"facts": orjson.loads(row["facts"])} for row in db.rows(query, **parameters)]

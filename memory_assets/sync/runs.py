@@ -1,13 +1,15 @@
 """The one way to run a stage: with its checks, and moving its marks only once both have passed."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
 from memory_assets.errors import MemoryAssetsError
+from memory_assets.publish.delivery import deliver
 from memory_assets.reports import Report
 from memory_assets.store import Session, dirty
-from memory_assets.store.checks import Verdict, failure_among, run_checks
+from memory_assets.store.checks import FailedCheckError, Verdict, failure_among, run_checks
 from memory_assets.sync import ledger
 from memory_assets.sync.allocator import suit_allocator_to
 from memory_assets.sync.graph import Graph, Stage, Work
@@ -35,19 +37,22 @@ def run_stage(graph: Graph, stage: Stage, work: Work) -> Ran:
             report = stage.body(work)
         except Exception as error:
             with store.write() as db:
-                # The words of any other error may be the owner's.
-                cause = error if isinstance(error, MemoryAssetsError) else f"It raised {type(error).__name__}."
-                db.set_meta(f"failed/{stage.name}", str(cause))
+                db.set_meta(f"failed/{stage.name}", cause_of(error))
                 dirty.defer(db, stage.name, asked)
             raise
         with store.write() as db:
             verdicts = run_checks(db, stage.name, work.days)
-            if any(verdict.blocks for verdict in verdicts):
-                dirty.defer(db, stage.name, asked)
-                return Ran(stage, report, verdicts, [])
-            left = [day for day in asked if day in report.deferred or (day is None and report.waiting)]
+            blocks = any(verdict.blocks for verdict in verdicts)
+            left = [day for day in asked if blocks or day in report.deferred or (day is None and report.waiting)]
             ran = Ran(stage, report, verdicts, [day for day in asked if day not in left])
-            _record(db, graph, ran, work, up_to, left)
+            if left:
+                dirty.defer(db, stage.name, left)
+            if not blocks:
+                _record(db, graph, ran, work, up_to)
+    if blocks and stage.name in graph.needed_for("memory_files"):
+        # The assets behind it will not run, yet what has expired or fails the gate's check must leave them.
+        with suppress(FailedCheckError):
+            deliver(store)
     return ran
 
 
@@ -69,15 +74,18 @@ def catch_up(
             raise failure
 
 
-def _record(db: Session, graph: Graph, ran: Ran, work: Work, up_to: int, left: list[date | None]) -> None:
+def cause_of(error: Exception) -> str:
+    """Only our own messages are sure to hold none of the owner's words."""
+    return str(error) if isinstance(error, MemoryAssetsError) else f"It raised {type(error).__name__}."
+
+
+def _record(db: Session, graph: Graph, ran: Ran, work: Work, up_to: int) -> None:
     stage = ran.stage
     # A day that is left over may have some new rows, so it is passed on too.
     onward = [
         (child.name, day) for child in graph.made_from(stage.name) for day in (work.days if child.daily else [None])
     ]
     dirty.advance(db, stage.name, ran.done if work.parts is None else [], up_to, onward)
-    if left:
-        dirty.defer(db, stage.name, left)
     db.set_meta(f"failed/{stage.name}", None)
     db.set_meta(f"waiting/{stage.name}", ran.report.waiting)
     if stage.daily:

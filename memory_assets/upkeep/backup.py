@@ -56,7 +56,11 @@ def restore(home: Home, source: Path, *, replace: bool) -> None:
             db.execute("update sources set path = $path where id = $id", path=str(home.posted), id=POSTED)
             dirty.journal_changed(db)
             dirty.claims_changed(db)
-        with file_lock(home.locks / "sync.lock"), database_lock(home, shared=False):
+        with (
+            file_lock(home.locks / "sync.lock"),
+            file_lock(home.locks / "stages.lock"),
+            database_lock(home, shared=False),
+        ):
             _set_aside(home)
             for derived in (home.memory, home.journal, home.index):
                 shutil.rmtree(derived, ignore_errors=True)

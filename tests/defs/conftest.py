@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import dagster as dg
 import pytest
 from dagster._core.definitions.data_version import CachingStaleStatusResolver
@@ -81,5 +83,7 @@ class Ui:
 
 @pytest.fixture
 def ui(home):
+    with home.store.write() as db:  # A month of empty partitions takes long to report.
+        db.set_meta("first_days", str(home.store.today() - timedelta(2)))
     with open_instance(home.store) as instance:
         yield Ui(home, instance)

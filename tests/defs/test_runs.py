@@ -5,11 +5,15 @@ from datetime import date, timedelta
 
 import pytest
 
+from memory_assets import Memory
 from memory_assets.config import bundled
 from memory_assets.defs import build_definitions
 from memory_assets.defs.partitions import RANGE_END, RANGE_START
 from memory_assets.errors import StoreError
+from memory_assets.store import dirty
+from memory_assets.store.checks import failure_among, run_checks
 from tests.llm_server import Fault
+from tests.publish.bridges.services import LettaServer
 
 LEEDS, CATS = "I live in Leeds.", "I am allergic to cats."
 DAY = "2026-03-10"
@@ -32,7 +36,7 @@ def test_materializing_all_loads_events_that_are_older_than_the_partitions_shown
 
     # A run loads the definitions afresh, but its range is the one that the UI showed.
     assert ui.materialize(
-        *TO_THE_QUEUE[:-1], days=days_ago(home, 30, 0), definitions=build_definitions(home.store)
+        *TO_THE_QUEUE[:-1], days=days_ago(home, 2, 0), definitions=build_definitions(home.store)
     ).success
     assert ui.materialize("memory_queue").success
     assert home.pending() == [CATS, LEEDS]
@@ -66,9 +70,7 @@ def test_materializing_every_asset_by_hand_publishes_nothing_pending(home, ui):
         for key in asset.keys
     ]
     assert ui.materialize(*daily, days=[DAY]).success
-    assert ui.materialize(
-        "decisions", "lessons", "memory_queue", "approved_memories", "memory_index", "mem0", "letta"
-    ).success
+    assert ui.materialize("decisions", "lessons", "memory_queue", "approved_memories", "memory_index").success
     assert ui.materialize("memory_files", days=["user"]).success
     assert home.pending() == [CATS, LEEDS]
     assert "train" in home.published()
@@ -81,19 +83,19 @@ def test_materializing_every_asset_by_hand_publishes_nothing_pending(home, ui):
     assert {"path": str(file), "bytes": file.stat().st_size, "memories": 1}.items() <= ui.shown(
         "memory_files", "user"
     ).items()
-    assert (ui.latest("mem0"), ui.latest("letta")) == (None, None)
+    assert [asset.key.path for asset in ui.definitions.assets if not asset.is_executable] == [["mem0"], ["letta"]]
 
 
 def test_an_import_is_usable_first_and_then_shows_every_day_as_a_normal_run_would(home, ui):
-    days = days_ago(home, *range(2, 30, 3))
+    days = days_ago(home, *range(1, 10))
     for day in days:
         home.say(LEEDS, ts=f"{day}T12:00:00Z")
     assert home.memory.sync(until="memory_queue").pending == 1
     assert ui.done("facets/fact") == set(days[:7])
-    assert home.memory.status().unreported_days == 3
+    assert home.memory.status().unreported_days == 2
 
     assert len(ui.follow("history_sensor")) == 1
-    assert ui.done("facets/fact") == ui.done("facets/decision") == set(days_ago(home, *range(31)))
+    assert ui.done("facets/fact") == ui.done("facets/decision") == set(days_ago(home, *range(10)))
     assert ui.done("daily_summaries").isdisjoint(days), "those days have not had their journal yet"
     assert home.memory.status().unreported_days == 0
     assert {
@@ -169,16 +171,17 @@ def test_a_source_that_cannot_be_read_is_a_warning_with_cause_and_remedy(home, u
 
 def test_a_failed_check_blocks_every_route_until_its_cause_is_gone(home, ui, remember):
     bad, good = remember(LEEDS, CATS)
+    home.memory.publish()
     with home.store.write() as db:
         db.execute("update decisions set quote = 'never said' where candidate_id = $id", id=bad)
-    for attempt in (home.memory.sync, home.memory.sync, home.memory.publish):
+    for attempt in (home.memory.sync, home.memory.sync, home.memory.rebuild, home.memory.publish):
         with pytest.raises(StoreError, match=f"have_approval_and_evidence of approved_memories fails for {bad[:8]}"):
             attempt()
+        assert "Leeds" not in home.published() + home.memory.show()
     assert ui.latest("approved_memories") is None
     assert not ui.check("approved_memories", "have_approval_and_evidence").passed
     assert not ui.materialize("approved_memories").success
     assert not ui.materialize("memory_files", days=["user"]).success
-    assert "Leeds" not in home.published() + home.memory.show()
     assert "have_approval_and_evidence" in " ".join(home.memory.status().warnings)
 
     with pytest.raises(StoreError):
@@ -199,16 +202,36 @@ def test_a_failed_check_blocks_every_route_until_its_cause_is_gone(home, ui, rem
     ],
 )
 def test_the_checks_on_events_chunks_and_facets_can_fail(home, asset, damage):
-    from memory_assets.store.checks import run_checks
-
     home.say(LEEDS)
     home.run_stages("facets")
     with home.store.write() as db:
         assert not any(verdict.blocks for verdict in run_checks(db, asset, [date(2026, 3, 10)]))
         db.execute(damage)
         assert any(verdict.blocks for verdict in run_checks(db, asset, [date(2026, 3, 10)]))
-    with pytest.raises(StoreError, match=f"of {asset} fails"):
-        home.run_stages("memory_queue")
+        assert asset in dirty.assets(db), "the next sync tries it again"
+        assert f"of {asset} fails" in str(failure_among(db))
+
+
+def test_a_withdrawal_reaches_a_bridge_while_the_gate_is_blocked(home):
+    with LettaServer() as letta:
+        home.configure(letta.settings())
+        bad, good = (home.memory.remember(text, type="decision").decisions[0].candidate_id for text in (LEEDS, CATS))
+        home.memory.publish()
+        assert len(letta.texts()) == 2
+        with home.store.write() as db:
+            db.execute("update decisions set quote = 'never said' where candidate_id = $id", id=bad)
+        with pytest.raises(StoreError):
+            Memory(home.path).forget(good)
+        assert letta.texts() == []
+
+
+def test_the_words_of_an_unexpected_error_reach_the_command_but_not_dagster(home, monkeypatch):
+    home.say("hello")
+    monkeypatch.setattr("memory_assets.defs.ingest.scan_sources", lambda _: int("xylo" + "phone"))
+    with pytest.raises(ValueError, match="xylophone"):
+        home.memory.sync()
+    assert home.files_holding("It raised ValueError") != []
+    assert home.files_holding("xylophone") == []
 
 
 def test_each_sensor_runs_only_what_changed(home, ui):

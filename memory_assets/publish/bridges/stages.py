@@ -10,14 +10,19 @@ BRIDGES = ("mem0", "letta")
 
 
 def refresh_bridges(store: Store) -> None:
-    """Mark each bridge that is newly configured or behind."""
-    if not (bridges := _configured(store)):
-        return
+    """Mark each bridge that is newly configured or behind. One that is not configured has nothing to catch up on."""
+    bridges = _configured(store)
     with store.read() as db:
-        behind = [name for name in bridges.keys() - dirty.assets(db) if outstanding(db, bridges[name])]
-    for name in behind:
+        marked = dirty.assets(db)
+        changes = {name: True for name in bridges.keys() - marked if outstanding(db, bridges[name])}
+    for name, is_behind in (changes | dict.fromkeys(marked.intersection(bridges_off(store)), False)).items():
         with store.write() as db:
-            dirty.bridge_is_behind(db, name)
+            dirty.bridge_stands(db, name, is_behind=is_behind)
+
+
+def bridges_off(store: Store) -> tuple[str, ...]:
+    settings = store.settings
+    return tuple(name for name in BRIDGES if getattr(settings, name) is None)
 
 
 def sync_bridge(store: Store, name: str) -> Report:
