@@ -25,7 +25,8 @@ _BEST = """
             where source_id in (select unnest($readable::text[])) and day between $since and $until
                 and ($source::text is null or $source in (source, source_id))
                 and ($scope::text is null or 'workspace:' || workspace = $scope)
-                and ($author::text is null or contains(source, lower($author))))
+                and ($author::text is null or contains(source, lower($author)))
+                and (contains(lower(command), $piece) or contains(lower(error), $piece)))
         where case when $every_word then list_bool_and(found) else list_bool_or(found) end
     ),
     weights as (
@@ -68,6 +69,8 @@ def with_commands(store: Store, query: str, others: Sequence[Hit], k: int, filte
 
 def _find(store: Store, query: str, terms: list[str], limit: int, filters: Filters, *, every_word: bool) -> list[Hit]:
     found, parameters = matches("text", terms)
+    # Where every word is needed, one plain test spares most commands the regular expressions.
+    plain = (term.rpartition(")")[2] for term in terms if every_word)
     with store.read() as db:
         if filters.author == "me" or not db.value("select count(*) from command_log"):
             return []
@@ -81,6 +84,7 @@ def _find(store: Store, query: str, terms: list[str], limit: int, filters: Filte
             scope=filters.scope,
             author=filters.author,
             every_word=every_word,
+            piece=max((piece for piece in plain if piece.isascii() and piece.isalnum()), key=len, default=""),
             terms=len(terms),
             phrase=query.strip().strip('"“”').lower(),
             limit=limit,
