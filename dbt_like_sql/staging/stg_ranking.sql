@@ -11,7 +11,8 @@ with cards as (
         coalesce(s.seen_in, []) as seen_in,
         s.turn_before,
         s.twin_id,
-        greatest(s.sessions, s.twin_sessions, 1) as reach,
+        -- The owner troubled to state a rule, so it counts for more sessions than it was said in.
+        greatest(s.sessions, s.twin_sessions, 1) + if(c.origin in ('repeated', 'observed'), 0, 4) as reach,
         greatest(today.day - c.last_said_at::date, 0) as age,
         coalesce(c.expires < today.day, false) as has_expired
     from {{ ref('candidates') }} as c

@@ -109,8 +109,9 @@ def _twins(store: Store, cards: list[Row], shared: set[tuple[str, str]]) -> Iter
 def _covers(other: Row, card: Row, closeness: float, shared: set[tuple[str, str]]) -> bool:
     if (card["id"], other["id"]) in shared:
         return True
-    # Two observed cards are alike by their frame, and their miners keep them apart.
-    is_comparable = card["origin"] == "repeated" or (card["origin"] == "observed" and other["origin"] != "observed")
+    # A miner has kept its own lessons apart already. Only a habit's centre can drift from one that was decided on.
+    is_own = other["origin"] == card["origin"] and not (other["is_decided"] and card["origin"] == "repeated")
+    is_comparable = card["origin"] in ("repeated", "observed") and not is_own
     return is_comparable and closeness >= _ALIKE and other["scope"] in (card["scope"], USER_SCOPE, PRIVATE_SCOPE)
 
 

@@ -1,4 +1,4 @@
-"""Requests that ask for the same, grouped round the one that says it best.
+"""Requests that ask for the same, grouped round a central one.
 
 Every member is close to that one request, so no chain of small steps joins two habits. The result depends only on
 the requests, not on the order in which they were synced.
@@ -48,14 +48,15 @@ class Request(NamedTuple):
 
 class Cluster(NamedTuple):
     members: list[Request]
-    """The best wording first."""
+    """The one for the card first."""
     sessions: int
+    centre: str
     best: float
-    """The judge's log odds for the best wording."""
+    """The judge's log odds for the centre."""
     typical: float
     """Their mean over the sessions."""
     shared: float
-    """How much of the best wording the other sessions repeat. The rest of it was particular to one time."""
+    """How much of the centre's wording the other sessions repeat. The rest of it was particular to one time."""
 
 
 class Closeness:
@@ -90,6 +91,7 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
     odds = judge.log_odds([request.by_words for request in requests], vectors)
     closeness = Closeness([request.text for request in requests], vectors, judge, _one_off_stems(requests))
     near = {int(lead): _akin(closeness.to(int(lead))) for lead in np.flatnonzero(odds >= _LEADS)}
+    odds_of = dict(zip((request.text for request in requests), odds.tolist(), strict=True))
     free = np.ones(len(requests), bool)
     in_event: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for index, request in enumerate(requests):
@@ -102,7 +104,8 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
         closest = {use.session: index for index in reversed(members) for use in requests[index].uses}
         typical = float(odds[list(closest.values())].mean())
         shared = (sum(closeness.shared(lead, index) for index in closest.values()) - 1) / max(len(closest) - 1, 1)
-        return Cluster([requests[index] for index in members], len(closest), float(odds[lead]), typical, shared)
+        found = [requests[index] for index in members]
+        return Cluster(found, len(closest), found[0].text, float(odds[lead]), typical, shared)
 
     # A cluster only weakens as others take its members, so its place in the heap is checked when it comes up.
     heap = [(-np.inf, requests[lead].text, lead) for lead in near]
@@ -114,12 +117,25 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
         if heap and (entry := (-_strength(cluster), text, lead)) > heap[0]:
             heapq.heappush(heap, entry)
             continue
-        yield cluster
+        yield cluster._replace(members=_fullest_first(cluster, odds_of, judge))
         free[[index for index, _ in near[lead]]] = False
         for use in (use for member in cluster.members for use in member.uses):
             for index, quote in in_event[use.event_id]:
                 if use.quote in quote or (quote in use.quote and len(requests[index].uses) < FEWEST_SESSIONS):
                     free[index] = False
+
+
+def _fullest_first(cluster: Cluster, odds: dict[str, float], judge: Judge) -> list[Request]:
+    """The centre is often the barest wording. A card is better for each word that recurs, and worse for each other."""
+    sessions = _sessions_by_stem(cluster.members)
+
+    def fullness(request: Request) -> float:
+        shares = {stem: (len(sessions[stem]) - 1) / (cluster.sessions - 1) for stem in stems(request.text)}
+        words = sum(min(judge.rarity[bucket(stem)] / 5, 1) * (share**0.5 - 0.22) for stem, share in shares.items())
+        return float(words + 0.4 * odds[request.text])
+
+    fullest = max((m for m in cluster.members if odds[m.text] >= cluster.best - 1.5), key=fullness)
+    return [fullest, *(member for member in cluster.members if member is not fullest)]
 
 
 def _akin(closeness: NDArray[np.float32]) -> list[tuple[int, float]]:
@@ -134,8 +150,12 @@ def _strength(cluster: Cluster) -> float:
 
 
 def _one_off_stems(requests: Sequence[Request]) -> frozenset[str]:
+    return frozenset(stem for stem, found in _sessions_by_stem(requests).items() if len(found) < FEWEST_SESSIONS)
+
+
+def _sessions_by_stem(requests: Sequence[Request]) -> dict[str, set[str]]:
     sessions: dict[str, set[str]] = defaultdict(set)
     for request in requests:
         for stem in stems(request.text):
             sessions[stem].update(use.session for use in request.uses)
-    return frozenset(stem for stem, found in sessions.items() if len(found) < FEWEST_SESSIONS)
+    return sessions

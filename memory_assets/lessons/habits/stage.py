@@ -154,13 +154,13 @@ def _confidence(cluster: Cluster, all_sessions: int) -> float:
         0.55 * cluster.best
         + 0.85 * cluster.typical
         + 2.4 * cluster.shared
-        + 0.275 * min(len(cluster.members[0].text.split()), 8)
+        + 0.275 * min(len(cluster.centre.split()), 8)
         + 1.25 * math.log(min(cluster.sessions, 20))
         # In a long history, a few requests are alike by chance.
         - 0.65 * math.log(min(max(all_sessions, 25), 200))
         - 2.4
     )
-    return round(min(1 / (1 + math.exp(-odds)), 0.92), 2)
+    return round(min(1 / (1 + math.exp(-odds)), 0.88), 2)
 
 
 def _sessions(uses: list[Use]) -> set[str]:
