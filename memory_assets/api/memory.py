@@ -29,6 +29,7 @@ from memory_assets.review.consequences import follow_decisions
 from memory_assets.review.decisions import Action, Outcome
 from memory_assets.review.insights import Insight, list_insights
 from memory_assets.review.overview import BulkAction, BulkPreview, MemoryPage, QueuePage
+from memory_assets.review.plain_cards import decide_if_plain
 from memory_assets.review.provenance import Provenance, trace
 from memory_assets.review.scopes import known_scopes, resolve_scope
 from memory_assets.review.undo import undo
@@ -575,18 +576,24 @@ class Memory:
 
     def _decide(self, action: Action, ids: Ids, scope: Scopes, versions: Versions) -> Outcome:
         with self._store.write() as db:
-            found = candidates.find_candidates(db, [ids] if isinstance(ids, str) else ids)
-            decisions.require_versions(found, versions or {})
-            for candidate in found:
-                if action == "forget" and candidate.status == "pending":
-                    raise InvalidInputError(f"{candidate.id[:8]} is pending, not a memory.", "Dismiss it instead.")
-            chosen = scope if isinstance(scope, Mapping) else {each.id: scope for each in found if scope}
-            known = {typed: resolve_scope(db, typed) for typed in set(chosen.values())}
-            scopes = {id_: known[typed] for id_, typed in chosen.items()}
-            is_approval = action == "approve"
-            outcome = approvals.approve(db, found, scopes) if is_approval else decisions.decide(db, action, found)
-            follow_decisions(self._store, outcome)
+            outcome = None
+            if isinstance(ids, str) and not isinstance(scope, Mapping):
+                wanted, seen = resolve_scope(db, scope) if scope else None, (versions or {}).get(ids)
+                outcome = decide_if_plain(db, action, ids, wanted, seen)
+            outcome = outcome or self._decide_in_full(db, action, ids, scope, versions)
         return self._follow(outcome)
+
+    def _decide_in_full(self, db: Session, action: Action, ids: Ids, scope: Scopes, versions: Versions) -> Outcome:
+        found = candidates.find_candidates(db, [ids] if isinstance(ids, str) else ids)
+        decisions.require_versions(found, versions or {})
+        for candidate in found:
+            if action == "forget" and candidate.status == "pending":
+                raise InvalidInputError(f"{candidate.id[:8]} is pending, not a memory.", "Dismiss it instead.")
+        chosen = scope if isinstance(scope, Mapping) else {each.id: scope for each in found if scope}
+        known = {typed: resolve_scope(db, typed) for typed in set(chosen.values())}
+        scopes = {id_: known[typed] for id_, typed in chosen.items()}
+        outcome = approvals.approve(db, found, scopes) if action == "approve" else decisions.decide(db, action, found)
+        return follow_decisions(self._store, outcome)
 
     def _choose(self, id: str, scope: str | None, versions: Versions, choice: approvals.Choice) -> Outcome:
         with self._store.write() as db:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE, Frozen
 from memory_assets.review.candidates import Candidate, QueueFilter
-from memory_assets.store import Row, Session
+from memory_assets.store import Session
 
 BulkAction = Literal["approve", "reject", "dismiss"]
 
@@ -60,10 +60,8 @@ order by status <> 'pending', score desc, id
 
 
 def queue_page(db: Session, where: QueueFilter, limit: int, offset: int) -> QueuePage:
-    """One narrow pass counts and ranks the whole queue, so that only the cards that are shown are read in full."""
-    groups = _groups(db, where, offset + limit)
-    ranks = sorted(rank for group in groups for rank in group["best"] or ())
-    return _page(db, groups, where, [id_ for _, id_ in ranks[offset : offset + limit]])
+    best = f"where {where.condition()[0]} order by score desc, id limit $limit offset $offset"
+    return _page(db, where, best, limit=limit, offset=offset)
 
 
 def run_page(db: Session, dagster_run_id: str, limit: int, offset: int) -> QueuePage:
@@ -73,7 +71,8 @@ def run_page(db: Session, dagster_run_id: str, limit: int, offset: int) -> Queue
 
 
 def page_of(db: Session, ids: list[str]) -> QueuePage:
-    return _page(db, _groups(db, QueueFilter(), 1), QueueFilter(), ids)
+    page = _page(db, QueueFilter(), "where id in (select unnest($ids::text[]))", ids=ids)
+    return page.model_copy(update={"candidates": tuple(sorted(page.candidates, key=lambda card: ids.index(card.id)))})
 
 
 def memory_page(db: Session, scope: str | None, limit: int, offset: int) -> MemoryPage:
@@ -102,26 +101,26 @@ def preview(db: Session, action: BulkAction, where: QueueFilter) -> BulkPreview:
     return BulkPreview(candidates=touched, left_out=len(rows) - len(touched))
 
 
-def _groups(db: Session, where: QueueFilter, best: int) -> list[Row]:
-    """Counts by source, type and scope, each with the ranks of its best matching candidates."""
+def _page(db: Session, where: QueueFilter, selection: str, **parameters: object) -> QueuePage:
+    """Counts and cards come from one query, since planning the view costs more than reading all of it."""
     condition, values = where.condition()
     otherwise, _ = where.model_copy(update=dict.fromkeys(("status", *_FACETS))).condition()
     wherever, _ = where.model_copy(update={"offered": None}).condition()
-    return db.rows(
-        f"""select source_type as source, type, scope, count(*) as total,
-                count(*) filter (status = 'pending') as pending,
-                count(*) filter (status = 'pending' and {otherwise}) as otherwise_matching,
-                count(*) filter (status = 'pending' and not offered and {wherever}) as backlog,
-                count(*) filter ({condition}) as matching, min((-score, id), $best) filter ({condition}) as best
-            from memory_queue group by all""",
-        best=best,
+    ((groups, cards),) = db.execute(
+        f"""with queue as materialized (from memory_queue),
+            counts as (
+                select source_type as source, type, scope, count(*) as total,
+                    count(*) filter (status = 'pending') as pending,
+                    count(*) filter (status = 'pending' and {otherwise}) as otherwise_matching,
+                    count(*) filter (status = 'pending' and not offered and {wherever}) as backlog,
+                    count(*) filter ({condition}) as matching
+                from queue group by all),
+            shown as (from queue {selection})
+            select (select coalesce(list(counts), []) from counts), (select coalesce(list(shown), []) from shown)""",
         **values,
-    )
-
-
-def _page(db: Session, groups: list[Row], where: QueueFilter, ids: list[str]) -> QueuePage:
-    rows = db.rows("select * from memory_queue where id in $ids", ids=ids) if ids else []
-    shown = sorted((Candidate(**row) for row in rows), key=lambda candidate: ids.index(candidate.id))
+        **parameters,
+    ).fetchall()
+    shown = sorted((Candidate(**card) for card in cards), key=lambda card: (-card.score, card.id))
 
     def pending_by(column: str) -> Counter[str]:
         counts: Counter[str] = Counter()
