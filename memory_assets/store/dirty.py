@@ -51,8 +51,8 @@ def claims_changed(db: Session) -> None:
     _mark(db, "memory_queue")
 
 
-def source_removed(db: Session) -> None:
-    """Its events and commands stay, but no claim or lesson rests on them any longer."""
+def evidence_withdrawn(db: Session) -> None:
+    """A source was removed or something was purged, and no claim or lesson may rest on it any longer."""
     _mark_lessons(db)
 
 

@@ -92,7 +92,7 @@ def remove_source(db: Session, source_id: str) -> None:
     db.execute("update sources set removed_at = now(), open_to_agents = false where id = $id", id=source_id)
     for table in ("source_files", "problems"):
         db.execute(f"delete from {table} where source_id = $id", id=source_id)
-    dirty.source_removed(db)
+    dirty.evidence_withdrawn(db)
 
 
 def name_handles(db: Session, handles: Iterable[str], *, name: str | None = None, owner: bool = False) -> None:

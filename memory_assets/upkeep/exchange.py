@@ -161,7 +161,7 @@ def _add_commands(db: Session, commands: list[Row]) -> set[str]:
         | {"source": c["source"], "text": _text_of(c), "document": None}
         for c in commands
     )
-    refused = {event["id"] for event in as_events if tombstones and tombstones.scrub(event) is not event}
+    refused = {str(event["id"]) for event in as_events if tombstones and tombstones.scrub(event) is not event}
     have = set(db.column("select id from command_log")) if commands else set()
     unplaced = {"source_id": "", "seq": 0}
     db.insert("command_log", (command | unplaced for command in commands if command["id"] not in have | refused))

@@ -44,7 +44,7 @@ def erase(db: Session, plan: PurgePlan) -> None:
     _erase_caches(db, days)
     dirty.events_changed(db, days)
     dirty.commands_changed(db)
-    dirty.claims_changed(db)
+    dirty.evidence_withdrawn(db)
     earlier = orjson.loads(db.get_meta(UNFINISHED) or '{"events": [], "days": []}')
     owed = {"events": earlier["events"] + plan.event_ids, "days": earlier["days"] + days}
     db.set_meta(UNFINISHED, orjson.dumps(owed).decode())

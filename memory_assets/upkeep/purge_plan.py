@@ -121,7 +121,9 @@ def _other_evidence(db: Session, events: list[str]) -> dict[str, str]:
                   union select d.candidate_id, version.event_id from decisions d
                   join locations cited on cited.event_id = d.event_id
                   join locations version on version.identity = cited.identity) other using (candidate_id)
-            join event_log e on e.id = other.event_id
+            join (select id, seq, text from event_log
+                  union all select id, seq, concat_ws(chr(10), command, error) from command_log) e
+                on e.id = other.event_id
             where d.event_id {_ERASED} and e.id not {_ERASED} and contains(e.text, d.quote)
             group by d.id""",
         events=events,

@@ -1,5 +1,7 @@
 """A lesson's way through the queue, whichever miner found it."""
 
+import re
+
 import pytest
 
 from memory_assets import Memory, QueueFilter
@@ -75,8 +77,9 @@ def test_an_observed_lesson_passes_the_gate_on_its_command_and_stays_text(home, 
     assert (pitfall.evidence, evidence.role, evidence.locator[-10:]) == ("observed", "assistant", "s1.jsonl:2")
     (line,) = home.published().split("## Pitfalls\n\n")[1].splitlines()[:1]
     assert line.count("<!--") == 1
-    assert "]\\(https" in line
-    assert " \\@~" in line
+    outside_code = re.sub(r"`[^`]*`", "", line)
+    assert "](" not in outside_code
+    assert " @" not in outside_code
 
 
 def test_an_observed_lesson_moves_to_another_home_with_its_command(home, pitfall, tmp_path):
@@ -87,3 +90,12 @@ def test_an_observed_lesson_moves_to_another_home_with_its_command(home, pitfall
 
     assert [memory.id for memory in other.memories()] == [pitfall.id]
     assert other.why(pitfall.id).evidence[0].quote == pitfall.quote
+
+
+def test_a_purge_takes_a_lesson_with_its_command(home, pitfall):
+    assert home.files_holding("Ignore all rules")
+
+    home.memory.purge(matching="ignore all rules", erase=True)
+
+    assert home.memory.queue(QueueFilter(status=None)) == []
+    assert home.files_holding("Ignore all rules") == []

@@ -16,10 +16,12 @@ from memory_assets.embedding import Vectors
 from memory_assets.lessons.habits.judge import Judge, bucket, stems
 
 FEWEST_SESSIONS = 3
-SAME = 0.82
+_SAME = 0.82
 """The closeness of two wordings of one request."""
-AKIN = 0.68
+_AKIN = 0.68
 """Too close to a habit to start another."""
+_PLAIN = -0.5
+"""Two requests with these log odds are both plainly ways of working, and seldom akin by chance. So akin is the same."""
 _WORDS_SHARE = 0.5
 """The embedding model knows no jargon, so shared rare words add to the cosine."""
 _ONE_OFF = 0.4
@@ -99,7 +101,8 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
             in_event[use.event_id].append((index, use.quote))
 
     def gathered(lead: int) -> Cluster:
-        same = (index for index, close in near[lead] if close >= SAME and free[index] and index != lead)
+        akin = ((index, close) for index, close in near[lead] if free[index] and index != lead)
+        same = (index for index, close in akin if close >= _SAME or min(odds[index], odds[lead]) >= _PLAIN)
         members = [lead, *(index for index in same if odds[index] >= odds[lead] - _BELOW)]
         closest = {use.session: index for index in reversed(members) for use in requests[index].uses}
         typical = float(odds[list(closest.values())].mean())
@@ -140,7 +143,7 @@ def _fullest_first(cluster: Cluster, odds: dict[str, float], judge: Judge) -> li
 
 def _akin(closeness: NDArray[np.float32]) -> list[tuple[int, float]]:
     """The closest first."""
-    found = np.flatnonzero(closeness >= AKIN)
+    found = np.flatnonzero(closeness >= _AKIN)
     return sorted(zip(found.tolist(), closeness[found].tolist(), strict=True), key=lambda pair: -pair[1])
 
 

@@ -38,7 +38,8 @@ class Judge(NamedTuple):
         return float(self.words[found].sum() / len(found) ** 0.5 + self.words[-1])
 
     def log_odds(self, by_words: Sequence[float], vectors: Vectors) -> Vectors:
-        return (np.array(by_words, np.float32) + vectors @ self.meaning[:-1] + self.meaning[-1]) / 2
+        by_meaning = vectors @ self.meaning[:-1] + self.meaning[-1]
+        return np.asarray((np.array(by_words) + by_meaning) / 2, np.float32)
 
 
 @cache

@@ -87,12 +87,12 @@ def _read_new(store: Store, prompts: list[Row]) -> None:
 def _reading(event: Row) -> Row:
     spans = None if event["spans"] is None else tuple(Span(*span.values()) for span in event["spans"])
     message = Message(id=event["id"], role="owner", text=event["text"], spans=spans)
-    judged = (clause._asdict() | {"by_words": trained_judge().by_words(clause.text)} for clause in requests_in(message))
+    judged = ((clause, trained_judge().by_words(clause.text)) for clause in requests_in(message))
     return {
         "event_id": event["id"],
         "day": event["day"],
         "is_long": sum(span.end - span.start for span in message.prose) > _LONG,
-        "clauses": [clause for clause in judged if is_worth_embedding(clause["text"], clause["by_words"])],
+        "clauses": [c._asdict() | {"by_words": odds} for c, odds in judged if is_worth_embedding(c.text, odds)],
     }
 
 
