@@ -20,7 +20,10 @@ def files_settled(db: Session) -> None:
 
 
 def events_changed(db: Session, days: Iterable[date | None]) -> None:
+    """Whether or not those days had commands, so that what is made from both has both behind it."""
+    days = set(days)
     _mark(db, "raw_events", days)
+    _mark(db, "commands", days)
 
 
 def commands_changed(db: Session, days: Iterable[date] | None = None) -> None:
@@ -32,8 +35,7 @@ def commands_changed(db: Session, days: Iterable[date] | None = None) -> None:
 
 def everything_changed(db: Session) -> None:
     """The caches were emptied, or the SQL that fills them is new."""
-    _mark_history(db, "raw_events")
-    _mark(db, "raw_events", db.column("select distinct day from inbox where day is not null"))
+    events_changed(db, db.column("select day from event_log union select day from inbox where day is not null"))
     commands_changed(db)
     if db.value("select count(*) from inbox"):
         files_changed(db)

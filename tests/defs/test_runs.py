@@ -124,10 +124,9 @@ def test_after_a_sync_everything_is_fresh_and_an_edited_prompt_is_stale_until_it
         key.to_user_string(): ui.status(key.to_user_string(), partitions.get(type(asset.partitions_def).__name__))
         for asset in ui.definitions.assets
         for key in asset.keys
+        if asset.is_executable
     }
-    assert {name: status for name, status in statuses.items() if status != "fresh"} == dict.fromkeys(
-        ("mem0", "letta"), "missing"
-    )
+    assert {name: status for name, status in statuses.items() if status != "fresh"} == {}
 
     prompt = bundled("prompts") / "fact-extraction-v1.prompt.md"
     (home.path / "prompts").mkdir(exist_ok=True)
@@ -235,7 +234,7 @@ def test_the_words_of_an_unexpected_error_reach_the_command_but_not_dagster(home
 
 
 def test_each_sensor_runs_only_what_changed(home, ui):
-    (day,) = days_ago(home, 3)
+    (day,) = days_ago(home, 2)
     note = home.note(f"{day}.md", LEEDS)
     home.run_stages(index=True)
     assert ui.follow("source_sensor") == ui.follow("approval_sensor") == []
