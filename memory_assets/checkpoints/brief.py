@@ -1,38 +1,57 @@
 """A hand-off for a new session, made from stored events, so it outlives the transcript."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from memory_assets.checkpoints.relevance import Relevant
 from memory_assets.checkpoints.results import Checkpoint
 from memory_assets.search.masks import Mask
+from memory_assets.search.prose import prose
 from memory_assets.search.terms import one_line
-from memory_assets.store import Row, Session
+from memory_assets.store import Session
+from memory_assets.store.session import json_list
 
-PROMPTS = 6
+LATEST_PROMPTS = 4
 FILES = 20
 
-_PROMPTS = """
-    select coalesce(nullif(own_text, ''), '(a template or a paste)')[:4000] from events
-    where source = $source and thread_id = $session and role = 'owner' and is_current
-    qualify row_number() over (order by ts, seq) in (select 1 union select unnest(range($turn - $count + 2, $turn + 1)))
-        and $turn > 0
-    order by ts, seq
+_SAID = """
+    select source, thread_id, id, role,
+        case when role = 'owner' then coalesce(nullif(own_text, ''), '(a template or a paste)') else text end[:8000]
+    from events
+    where thread_id in (select unnest($sessions::json::text[])) and channel = 'agent' and is_current
+        and (role = 'owner' or id in (select unnest($replies::json::text[])))
+    order by coalesce(ts, seen_at), seq
 """
 
 
-def write_brief(db: Session, checkpoint: Checkpoint, row: Row, mask: Mask) -> str:
-    prompts = db.column(_PROMPTS, source=row["source"], session=row["session_id"], turn=row["turn"], count=PROMPTS)
-    texts = db.pairs(
-        "select id, text[:8000] from event_log where id in ($reply, $next)",
-        reply=row["event_id"],
-        next=row["next_event_id"],
-    )
+class Said(NamedTuple):
+    texts: dict[str, str]
+    prompts: dict[tuple[str, str], list[str]]
+    """Of each session, in the order of its turns."""
+
+
+def read_said(db: Session, turns: Sequence[Relevant]) -> Said:
+    """For all the briefs at once, since each query is a pass over the events."""
+    said = Said({}, {(turn.row["source"], turn.row["session_id"]): [] for turn in turns})
+    for source, session, id_, role, text in db.execute(
+        _SAID,
+        sessions=json_list(turn.row["session_id"] for turn in turns),
+        replies=json_list(id_ for turn in turns for id_ in (turn.row["event_id"], *turn.matching.values())),
+    ).fetchall():
+        said.texts[id_] = text
+        if role == "owner":
+            said.prompts.setdefault((source, session), []).append(text)
+    return said
+
+
+def write_brief(checkpoint: Checkpoint, turn: Relevant, said: Said, mask: Mask) -> str:
+    row, texts = turn.row, said.texts
     place = {"Folder": checkpoint.cwd, "Branch": checkpoint.branch, "Summary": checkpoint.summary}
-    asked = [f"- {one_line(mask(prompt), 400)}" for prompt in prompts]
-    if checkpoint.turn > PROMPTS:
-        asked.insert(1, f"- ({checkpoint.turn - PROMPTS} more in between)")
     sections = {
-        "What I asked": asked,
-        "The agent's last reply": [f"> {one_line(mask(texts[row['event_id']]), 1200)}"],
+        "What I asked": list(_asked(turn, said, mask)),
+        "The agent's last reply": [f"> {one_line(mask(texts[row['event_id']]), 1200)}"]
+        if row["event_id"] in texts
+        else [],
         "What I said to that": [f"> {one_line(mask(texts[row['next_event_id']]), 400)}"]
         if checkpoint.feedback in ("correction", "interrupted") and row["next_event_id"] in texts
         else [],
@@ -47,6 +66,22 @@ def write_brief(db: Session, checkpoint: Checkpoint, row: Row, mask: Mask) -> st
     for heading, body in sections.items():
         lines += ["", f"## {heading}", *body] if body else []
     return "\n".join(lines) + "\n"
+
+
+def _asked(turn: Relevant, said: Said, mask: Mask) -> Iterator[str]:
+    """The first prompt, the latest, and those that match the task, which come with their replies."""
+    prompts = said.prompts[turn.row["source"], turn.row["session_id"]][: turn.row["turn"]]
+    kept = {1, *turn.matching, *range(len(prompts) - LATEST_PROMPTS + 1, len(prompts) + 1)}
+    shown = 0
+    for number in sorted(kept.intersection(range(len(prompts) + 1))):
+        if number > shown + 1:
+            yield f"- ({number - shown - 1} more in between)"
+        reply = said.texts.get(turn.matching.get(number, "")) if number != turn.row["turn"] else None
+        if number or reply:
+            yield f"- {one_line(mask(prompts[number - 1]), 400) if number else '(before my first message)'}"
+        if reply:
+            yield f"  > {one_line(mask(prose(reply)), 600)}"
+        shown = number
 
 
 def _file_lines(checkpoint: Checkpoint) -> Sequence[str]:

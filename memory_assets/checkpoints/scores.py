@@ -10,8 +10,8 @@ from memory_assets.checkpoints.relevance import Relevant
 from memory_assets.checkpoints.results import Checkpoint, CheckpointFile, FileState
 from memory_assets.store import Row
 
-# The share of the score that each factor can take away. What is unknown counts as a half.
-FRESHNESS, QUALITY, ROOM = 0.7, 0.5, 0.3
+# The share of the score that each factor can take away. What is unknown counts as a half. Room only breaks ties.
+FRESHNESS, QUALITY = 0.35, 0.15
 UNKNOWN = 0.5
 MIN_ROOM = 0.1
 LOOSELY_RELATED = 0.35
@@ -34,7 +34,7 @@ def assess(turn: Relevant, files: Sequence[CheckpointFile], stale_below: float, 
     freshness = states["unchanged"] / known if known else None
     likely_fresh = (states["unchanged"] + UNKNOWN * states["unknown"]) / len(files) if files else UNKNOWN
     room, fork = _room(row), fork_at(row)
-    factors = ((FRESHNESS, likely_fresh), (QUALITY, row["quality"]), (ROOM, UNKNOWN if room is None else room))
+    factors = ((FRESHNESS, likely_fresh), (QUALITY, row["quality"]))
     objection = _objection(turn.relevance, freshness, stale_below, room, fork)
     counted = ", ".join(f"{count} {state}" for state, count in sorted(states.items())) or "no files"
     return Checkpoint(

@@ -6,29 +6,13 @@ from datetime import date
 
 from memory_assets.checkpoints.enrichment import enrich
 from memory_assets.reports import Report, progress
+from memory_assets.search.feedback import CORRECTION, THANKS
 from memory_assets.store import Store
 from memory_assets.store.batches import ON_DAYS, rows_by_day
 from memory_assets.store.session import json_list
 from memory_assets.store.sql_models import sql_models
 
 EVENTS_PER_BATCH = 20_000
-
-# Both are matched against the start of the owner's next message, in lower case. A correction outranks thanks.
-_CORRECTION = "|".join((
-    r"^\W*(no|nope|nah|wrong|stop|wait|ugh)\s*([,.!:;—-]|$)",
-    r"^\W*(no )?(don't|do not|revert|undo|roll ?back|put it back|try again|not (that|what|quite|like))\b",
-    r"\b(that|this|it)('s| is| was) (still )?(wrong|incorrect|broken|bad|not (right|correct|what|it|working))\b",
-    r"\b(didn't|doesn't|does not|did not|don't|still not) (work|help|compile|build|show|fix)",
-    r"\bstill (fail|broken|crash|wrong|the same|get|see)",
-    r"\byou (broke|forgot|missed|misunderstood|ignored|shouldn't|should not)\b",
-    r"\b(i (said|told you)|why did you|not what i|i don't (quite )?like)\b",
-))  # fmt: skip
-_THANKS = "|".join((
-    r"\b(thanks|thank you|thx|lgtm|well done|(good|great|nice) (job|work))\b",
-    r"^\W*(ok(ay)?\W+)?(perfect|great|excellent|awesome|nice|brilliant|beautiful|love it)\b",
-    r"(^\W*|[,.!] )((that|it|this) )?(works|worked|looks good|fixed it|did it)( now)?\s*([,.!]|$)",
-    r"👍|🎉|ありがと|谢谢|\b(merci|danke|gracias|grazie|obrigad[oa])\b",
-))  # fmt: skip
 
 # The event log rather than `events`, so that a session whose messages were all withdrawn loses its rows too.
 _SESSIONS = f"""
@@ -82,6 +66,6 @@ def _replace(store: Store, sessions: Iterable[str]) -> None:
         db.execute(
             f"insert into checkpoints by name\n{sql_models()['stg_checkpoints'].sql}",
             sessions=chosen,
-            correction=_CORRECTION,
-            thanks=_THANKS,
+            correction=CORRECTION,
+            thanks=THANKS,
         )

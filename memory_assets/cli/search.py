@@ -48,11 +48,13 @@ def search(
         else:
             if query == ["-"]:
                 say((text, "bold underline"))
+            if result.weak and result.notice:
+                say((f"{result.notice}\n", "yellow"))
             for hit in result.hits:
                 _show(hit)
             if not result.hits:
                 say("Nothing found.")
-        if result.notice and result.notice not in told:
+        if result.notice and not result.weak and result.notice not in told:
             told.add(result.notice)
             warn(result.notice)
 
@@ -70,6 +72,7 @@ def _show(hit: "Hit") -> None:
     author = None if hit.kind in ("memory", "facet") else hit.author
     about = (hit.id[:8], hit.time and str(hit.time.date()), hit.title, author, hit.scope)
     label = (f"{hit.kind} (unreviewed)", "bold yellow") if hit.unreviewed else (hit.kind, "bold cyan")
+    label = ("↳ answer", "bold green") if hit.answers else label
     say(label, "  ", " · ".join(" ".join(part.split()) for part in about if part))
     pieces: list[str | tuple[str, str]] = ["  "]
     shown = 0

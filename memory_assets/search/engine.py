@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memory_assets.search.ranking import Weights
 
 MAX_HITS = 1000
+WEAK = "Nothing matches well; these are only the nearest. Try other words."
 
 
 def search(
@@ -50,7 +51,7 @@ def _search(
     from memory_assets.search.lookup import ranked_rows
     from memory_assets.search.meaning import query_vector
     from memory_assets.search.query import understand
-    from memory_assets.search.ranking import Weights
+    from memory_assets.search.ranking import Weights, fits
     from memory_assets.search.snippets import as_hit
 
     if filters.kinds == {"command"}:
@@ -72,9 +73,17 @@ def _search(
                 return None
 
         rows = ranked_rows(index, query, embed, where, k, weights) if query.words else []
-    hits = tuple(as_hit(row, query.words, store.zone) for row in _still_true(store, rows, k, filters))
-    hits = with_commands(store, text, hits, k, filters)
-    return SearchResult(query=text, hits=hits, vectors_incomplete=notice is not None, notice=notice)
+    rows = _still_true(store, rows, k, filters)
+    hits = with_commands(store, text, [as_hit(row, query.words, store.zone) for row in rows], k, filters)
+    # Beside other kinds, a command is a hit only if it holds every word.
+    weak = bool(hits) and all(hit.kind != "command" for hit in hits) and not any(fits(row, query) for row in rows)
+    return SearchResult(
+        query=text,
+        hits=hits,
+        vectors_incomplete=notice is not None,
+        notice=" ".join(filter(None, [WEAK if weak else None, notice])) or None,
+        weak=weak,
+    )
 
 
 def _still_true(store: Store, rows: list[Row], k: int, filters: Filters) -> list[Row]:

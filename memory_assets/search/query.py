@@ -14,6 +14,7 @@ MAX_WORDS = 64
 MAX_PHRASES = 8
 
 _QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
+_ASKS_WHEN = re.compile(r"(since )?when\b|how long\b|([io]n )?(what|which) (year|month|day|date)\b", re.IGNORECASE)
 _JOINED = re.compile(r"[^\W_][_./\\:@-]+[^\W_]|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}|\w[+#]|^--?\w")
 
 
@@ -30,6 +31,7 @@ class Query:
     """The text to embed: without the author and the date, which would drown the topic."""
     authors: frozenset[str]
     period: Period | None
+    asks_when: bool
 
 
 def understand(text: str, index: Reader, today: date) -> Query:
@@ -58,4 +60,5 @@ def understand(text: str, index: Reader, today: date) -> Query:
         meaning=" ".join(meaning.split()) if set(tokens(meaning)) - STOP_WORDS else text,
         authors=frozenset().union(*names.values()),
         period=period,
+        asks_when=bool(_ASKS_WHEN.match(text)),
     )

@@ -30,6 +30,8 @@ class Hit(Frozen):
     scope: str | None
     source: str | None
     title: str | None
+    answers: str | None = None
+    """The id of the hit before this one, if that is a prompt and this is the reply that settled it."""
 
 
 class SearchResult(Frozen):
@@ -38,4 +40,6 @@ class SearchResult(Frozen):
     vectors_incomplete: bool = False
     """Some or all of the history could be searched by keywords only."""
     notice: str | None = None
-    """Why the result may be incomplete, with the remedy."""
+    """Why the result may be incomplete or beside the point, with the remedy."""
+    weak: bool = False
+    """Nothing matches well: the hits are only the nearest that there are."""

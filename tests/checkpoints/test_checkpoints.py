@@ -112,6 +112,21 @@ def test_a_turn_that_the_session_left_behind_gets_a_brief_that_ends_there(home, 
     assert "Welsh" not in checkpoint.brief
 
 
+def test_a_brief_keeps_the_turns_that_match_with_their_replies(home, repo):
+    session = ClaudeSession(home, "s", repo.path)
+    for number in range(1, 15):
+        if number == 5:
+            session.owner(TASK).reply("It now **backs off**.")
+        else:
+            session.owner(f"Step {number}").reply("Stepped.")
+
+    asked = ranked(home)[0].brief.partition("## What I asked\n")[2].partition("\n\n")[0]
+    assert asked.split("\n") == [
+        *("- Step 1", "- (3 more in between)", f"- {TASK}", "  > It now backs off.", "- (5 more in between)"),
+        *(f"- Step {number}" for number in range(11, 15)),
+    ]
+
+
 def test_a_brief_outlives_the_transcript(home, repo):
     session = ClaudeSession(home, "s", repo.path).owner(TASK).reply("It now backs off.")
     ranked(home)
@@ -123,7 +138,7 @@ def test_a_brief_outlives_the_transcript(home, repo):
     assert "It now backs off." in home.cli("checkpoints", "retry", "--brief", "1").out
 
 
-def test_quality_room_and_relevance_each_count(home, repo):
+def test_relevance_leads_quality_counts_and_room_only_breaks_ties(home, repo):
     ClaudeSession(home, "plain", repo.path).owner(TASK).reply()
     ClaudeSession(home, "full", repo.path).owner(TASK).reply(tokens=195_000)
     ClaudeSession(home, "wrong", repo.path).owner(TASK).reply().owner("No, that is wrong")
@@ -131,8 +146,8 @@ def test_quality_room_and_relevance_each_count(home, repo):
     ClaudeSession(home, "other", repo.path).owner("Draw a logo with a prefix").reply()
 
     found = ranked(home)
-    assert [c.session_id for c in found] == ["plain", "wrong", "full", "aside"]
-    assert (found[2].advice, found[2].room) == ("fresh", 0.025)
+    assert [c.session_id for c in found] == ["plain", "full", "wrong", "aside"]
+    assert (found[1].advice, found[1].room) == ("fresh", 0.025)
 
 
 def test_files_and_workspaces_narrow_the_search(home, repo):

@@ -28,6 +28,8 @@ from memory_assets.search.index.tables import TOKENIZER
 from memory_assets.store.session import Row
 
 _PROBES = 20
+_OPENING = 200
+_RANGES_PER_FILTER = 100
 _SHOWN = [
     *("key", "id", "kind", "source", "scope", "author", "named"),
     *("external_id", "locator", "title", "ts", "content", "size"),
@@ -39,7 +41,14 @@ class Match(NamedTuple):
     id: str
     asks: bool
     day: date | None
+    role: str | None
     score: float
+
+
+class Said(NamedTuple):
+    id: str
+    role: str | None
+    opening: str
 
 
 class Reader:
@@ -78,6 +87,17 @@ class Reader:
         query = self._passages.search().where(wanted).select(_SHOWN).limit(None)
         found: list[Row] = query.to_arrow().to_pylist()
         return found
+
+    def conversation(self, windows: Sequence[range]) -> dict[int, Said]:
+        """Who says what at these keys."""
+        said = {}
+        for start in range(0, len(windows), _RANGES_PER_FILTER):
+            some = windows[start : start + _RANGES_PER_FILTER]
+            wanted = " or ".join(f"(key >= {keys.start} and key < {keys.stop})" for keys in some)
+            query = self._passages.search().where(wanted).select(["key", "id", "role", "content", "size"]).limit(None)
+            for key, id_, role, content, size in zip(*query.to_arrow().to_pydict().values(), strict=True):
+                said[key] = Said(id_, role, content[: min(size, _OPENING)])
+        return said
 
     @cached_property
     def version(self) -> tuple[str, int]:
