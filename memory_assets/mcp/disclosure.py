@@ -44,13 +44,18 @@ def shared_evidence(db: Session, memory: Row) -> list[Evidence]:
 
 
 def masked_hits(store: Store, hits: Sequence[Hit]) -> list[Hit]:
-    """With their words masked. A hit that matched only in what is masked would give that away, so it goes."""
+    """With their words masked. A hit that matched only in what is masked would give that away, so it goes.
+
+    So does the answer that it brought.
+    """
     if not hits:
         return []
     with store.read() as db:
         mask = load_mask(db)
-    kept = []
+    kept: list[Hit] = []
     for hit in hits:
+        if hit.answers and not (kept and kept[-1].id == hit.answers):
+            continue
         # The text may be a passage that was cut in the middle of a quote.
         text = mask(f"…{hit.text}…")[1:-1]
         if text == hit.text or any(hit.snippet[start:end] in text for start, end in hit.highlights):

@@ -72,7 +72,10 @@ class Tools:
 
         found = self._memory.search(query, k, kinds=("event", "document", "command"), audience="agent")
         opened = [source.open_to_agents for source in self._memory.sources()]
-        return answers.history(masked_hits(self._store, found.hits), any_open=any(opened), any_closed=not all(opened))
+        hits = masked_hits(self._store, found.hits)
+        # Otherwise the hint's absence would show that something withheld matches.
+        weak = found.weak or (bool(hits) and hits[0].id != found.hits[0].id)
+        return answers.history(hits, weak=weak, any_open=any(opened), any_closed=not all(opened))
 
     def context(
         self,

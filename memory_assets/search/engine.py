@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from memory_assets.errors import InvalidInputError, UnavailableError
 from memory_assets.search.filters import Filters
 from memory_assets.search.index import folder
-from memory_assets.search.results import SearchResult
+from memory_assets.search.results import WEAK, SearchResult
 from memory_assets.store.database import Store
 from memory_assets.store.session import Row
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from memory_assets.search.ranking import Weights
 
 MAX_HITS = 1000
-WEAK = "Nothing matches well; these are only the nearest. Try other words."
 
 
 def search(

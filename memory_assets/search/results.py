@@ -8,6 +8,7 @@ from memory_assets.models import Frozen
 Kind = Literal["memory", "event", "document", "skill", "facet", "command"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Audience = Literal["owner", "agent"]
+WEAK = "Nothing matches well; these are only the nearest. Try other words."
 
 
 class Hit(Frozen):

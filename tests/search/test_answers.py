@@ -2,6 +2,7 @@
 
 import pytest
 
+from memory_assets.mcp.disclosure import masked_hits
 from tests.checkpoints.transcripts import ClaudeSession
 from tests.homes import ScratchHome
 
@@ -68,3 +69,10 @@ def test_a_search_says_when_nothing_matches_well(worked, query, is_weak):
 def test_checkpoints_match_by_meaning_and_list_nothing_unrelated(worked):
     assert worked.memory.checkpoints("SSL cert no longer valid when signing on")[0].session_id == "gauges"
     assert worked.memory.checkpoints("a recipe for plum jam") == []
+
+
+def test_an_answer_goes_with_a_prompt_that_matched_only_in_what_is_withheld(home):
+    ClaudeSession(home, "s", home.folder, open_to_agents=True).owner("I am allergic to penicillin.").reply("Noted.")
+    home.run_stages("memory_queue", "keyword_index")
+    hits = home.memory.search("penicillin", audience="agent").hits
+    assert ([bool(hit.answers) for hit in hits], masked_hits(home.store, hits)) == ([False, True], [])
