@@ -3,7 +3,7 @@
     python -m benchmarks.pairs [FILE]
 
 A line of the file is a label (`same`, `replaces` or `different`), the first statement and the second, between tabs.
-It uses the product's own neighbours and verdicts, without a home for each pair.
+All pairs share one home, each in a workspace of its own, so they compete for each other's nearest neighbours.
 """
 
 import sys
@@ -11,33 +11,38 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from memory_assets import Memory
 from memory_assets.config import Home
-from memory_assets.review.pairs.neighbours import Neighbours
-from memory_assets.review.pairs.verdicts import judge
+from memory_assets.review import typed_text
+from memory_assets.review.queue import refresh_queue
 from memory_assets.store import Store
 
 HELD_OUT = Path(__file__).parent.parent / "data" / "pairs" / "held-out.tsv"
 OUTCOMES = ("folded", "replaces", "related", "new")
 
 
-def outcomes(pairs: list[list[str]], store: Store) -> list[str]:
-    neighbours = Neighbours(store, [text for _, *texts in pairs for text in texts])
-    found = []
-    for (_, first, second), (place, close, _) in zip(
-        pairs, neighbours.close_to(range(0, 2 * len(pairs), 2)), strict=True
-    ):
-        verdict = judge(first, second).verdict if place + 1 in close else None
-        found.append({None: "new", "same": "folded", "replaces": "replaces"}.get(verdict, "related"))
-    return found
+def count_outcomes(lines: list[str], home: Path) -> dict[str, Counter[str]]:
+    """For each label: how many second statements got no card, a card that names the first, or one that does not."""
+    store, labels = Store(Home(home)), {}
+    with store.write():
+        for number, line in enumerate(lines):
+            scope = f"workspace:pair-{number}"
+            labels[scope], first, second = line.split("\t")
+            typed_text.remember(store, first, scope, "fact")
+            typed_text.propose(store, second, origin="api", author="pairs", locator="pairs", scope=scope)
+    refresh_queue(store)
+    cards = {card.scope: card for card in Memory(home).queue()}
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for scope, label in labels.items():
+        card = cards.get(scope)
+        counts[label]["folded" if not card else "replaces" if card.replaces else "related" if card.related else "new"] += 1
+    return counts
 
 
 def main() -> None:
     file = Path(sys.argv[1]) if len(sys.argv) > 1 else HELD_OUT
-    pairs = [line.split("\t") for line in file.read_text("utf-8").splitlines()]
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as home:
-        for (label, *_), outcome in zip(pairs, outcomes(pairs, Store(Home(Path(home)))), strict=True):
-            counts[label][outcome] += 1
+        counts = count_outcomes(file.read_text("utf-8").splitlines(), Path(home))
     print(f"{'':10}" + "".join(f"{name:>10}" for name in ("pairs", *OUTCOMES)))
     for label, found in counts.items():
         print(f"{label:10}{found.total():10}" + "".join(f"{found[outcome]:10}" for outcome in OUTCOMES))

@@ -1,8 +1,7 @@
 """Pairs of statements, drawn from the families in data/pairs."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -30,6 +29,14 @@ _OPENERS = (
     "In this repo, ",
 )
 _CLOSERS = (" now", " these days", ", by the way", " from now on", " here", ", as I said", " in this project")
+_REASONS = (
+    ", so keep that in mind.",
+    ", which matters for the rest of this work.",
+    " and that is unlikely to change soon.",
+    ", in case it ever comes up in a later conversation.",
+    ", as we agreed on the call with the rest of the team.",
+)
+"""What both statements may end in, so that the model also sees long ones."""
 
 Filling = dict[str, str]
 
@@ -68,63 +75,59 @@ class Drawing:
 
     def pairs(self, families: list[Family], each: int) -> list[Pair]:
         """About so many for each family, in new fillings each time, and with no statement that is held out."""
-        drawn = (pair for family in families for _ in range(each) for pair in self._one(family))
-        return [
-            Pair(label, *map(self._roughen, self._random.sample(texts, 2)))
-            for label, *texts in drawn
-            if texts[0] != texts[1] and self._held_out.isdisjoint(texts)
-        ]
+        pairs = []
+        for family in families:
+            for label in self._random.choices((SAME, REPLACES, DIFFERENT), (2, 4, 5), k=each):
+                texts = self._draw(family, label)
+                if texts and texts[0] != texts[1] and self._held_out.isdisjoint(texts):
+                    reason = self._random.choice(_REASONS) if self._random.random() < 0.1 else "."
+                    shuffled = (text.removesuffix(".") + reason for text in self._random.sample(texts, 2))
+                    pairs.append(Pair(label, *map(self._roughen, shuffled)))
+        return pairs
 
     def bystanders(self, count: int) -> list[Pair]:
-        """Sentences of the extractor's training that merely share words, as most close claims of a real queue do."""
-        texts = [row.text for row in read_rows() if 20 < len(row.text) < 130]
+        """Memories of the extractor's training that merely share words, as most close claims of a real queue do."""
+        texts = [row.text for row in read_rows() if row.label and 15 < len(row.text) < 110]
         holding = defaultdict(list)
         for text in texts:
             for word in sorted(keywords(text)):
                 holding[word].append(text)
         found = []
-        for text in self._random.sample(texts, count):
+        for text in self._random.choices(texts, k=count):
             own = keywords(text)
-            others = [each for word in sorted(own) if len(holding[word]) < 60 for each in holding[word] if each != text]
-            closest = max(others, key=others.count, default=text)
-            if len(own & keywords(closest)) <= len(own) / 2:
-                found.append(Pair(DIFFERENT, text, closest))
+            shared = Counter(each for word in sorted(own) for each in holding[word] if len(holding[word]) < 150)
+            # With half of the words in common, the two may well be one claim, or opposite ones.
+            if others := [each for each, words in shared.most_common(8) if words < len(own) / 2][:3]:
+                found.append(Pair(DIFFERENT, text, self._random.choice(others)))
         return found
 
-    def _one(self, family: Family) -> Iterator[Pair]:
+    def _draw(self, family: Family, label: int) -> tuple[str, str] | None:
         choose, chance = self._random.choice, self._random.random
-        statement, restatement = choose(family.statements), choose(family.statements)
-        if chance() < 0.5:
-            restatement = statement  # The same sentence but for one word is the hardest kind.
+        statement, filling = choose(family.statements), Filling()
+        first = self._fill(statement, filling)
+        if label == SAME:
+            others = [other for other in family.statements if other != statement]
+            is_written = others and chance() < 0.7
+            return first, self._fill(choose(others), filling) if is_written else self._reword(self._reword(first))
+        # The same sentence but for one word is the hardest kind.
+        frame = statement if chance() < 0.5 else choose(family.statements)
         slots = [slot for slot in _SLOT.findall(statement) if slot not in _SYNONYMS]
         values, keys = ([slot for slot in slots if slot[0] == mark] for mark in "<{")
-        filling: Filling = {}
-        first = self._fill(statement, filling)
         changed = self._vary(filling, values)
-        label = self._random.choices((SAME, REPLACES, DIFFERENT), (2, 4, 5))[0]
-        if label == SAME and chance() < 0.3:
-            yield Pair(SAME, first, self._reword(self._reword(first)))
-        elif label == SAME:
-            yield Pair(
-                SAME,
-                first,
-                self._fill(choose([s for s in family.statements if s != statement] or [statement]), filling),
-            )
-        elif label == REPLACES and values and (not family.updates or chance() < 0.55):
-            yield Pair(REPLACES, first, self._fill(restatement, changed))
-        elif label == REPLACES and family.updates:
-            yield Pair(REPLACES, first, self._fill(choose(family.updates), changed))
-        elif keys and (not family.look_alikes or chance() < 0.45):
-            other, key = choose([restatement] * 3 * max(len(family.updates), 1) + family.updates), choose(keys)
-            if key in other:
-                yield Pair(DIFFERENT, first, self._fill(other, self._vary(choose([filling, changed]), [key])))
-        elif family.look_alikes:
-            yield Pair(DIFFERENT, first, self._fill(choose(family.look_alikes), choose([filling, changed])))
+        if label == REPLACES:
+            if values and (not family.updates or chance() < 0.55):
+                return first, self._fill(frame, changed)
+            return (first, self._fill(choose(family.updates), changed)) if family.updates else None
+        either = choose([filling, changed])
+        if keys and (not family.look_alikes or chance() < 0.45):
+            frame, key = choose(family.updates) if family.updates and chance() < 0.25 else frame, choose(keys)
+            return (first, self._fill(frame, self._vary(either, [key]))) if key in frame else None
+        return (first, self._fill(choose(family.look_alikes), either)) if family.look_alikes else None
 
     def _fill(self, frame: str, filling: Filling) -> str:
-        text = _SLOT.sub(
-            lambda slot: filling.setdefault(slot[0], self._random.choice(self._pools[slot[0][1:-1]])), frame
-        )
+        for slot in _SLOT.findall(frame):
+            filling.setdefault(slot, self._random.choice(self._pools[slot[1:-1]]))
+        text = _SLOT.sub(lambda slot: filling[slot[0]], frame)
         return text[0].upper() + text[1:]
 
     def _vary(self, filling: Filling, slots: list[str]) -> Filling:

@@ -68,7 +68,7 @@ def fit(network: PairNetwork, pairs: list[Pair], random: Random) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--each", type=int, default=80, help="pairs drawn from each family")
+    parser.add_argument("--each", type=int, default=75, help="pairs drawn from each family")
     parser.add_argument("--leave-out", type=int, metavar="N", help="train without every Nth family, to tune on those")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
@@ -77,7 +77,7 @@ def main() -> None:
     if arguments.leave_out:
         del families[:: arguments.leave_out]
     drawing, network = Drawing(random), PairNetwork()
-    fit(network, drawing.pairs(families, arguments.each) + drawing.bystanders(20 * arguments.each), random)
+    fit(network, drawing.pairs(families, arguments.each) + drawing.bystanders(30 * arguments.each), random)
     np.savez_compressed(arguments.output, **{name: each.astype(np.float16) for name, each in network.arrays().items()})
 
 

@@ -19,10 +19,10 @@ with verdicts as (
 encounters as (
     select
         c.id, v.candidate_id, p.similarity,
-        v.is_memory
+        v.is_memory and (p.verdict <> 'different' or p.similarity >= 0.4)
             and (c.scope in (v.scope, 'private') or v.scope = 'user' or (c.scope = 'user' and v.scope <> 'private'))
             as is_related,
-        v.is_memory and p.verdict = 'replaces' and c.may_replace and v.expires is null
+        v.is_memory and p.verdict = 'replaces' and c.may_replace and v.expires is null and v.origin <> 'repeated'
             and (v.scope = c.scope or (v.scope = 'user' and c.scope = 'private')) as contradicts,
         contradicts and c.written_at > v.held_at as replaces,
         contradicts and c.written_at < v.held_at and v.scope = c.scope as outdates,

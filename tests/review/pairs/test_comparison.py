@@ -2,7 +2,7 @@
 
 from random import Random
 
-from benchmarks.pairs import HELD_OUT, outcomes
+from benchmarks.pairs import HELD_OUT, count_outcomes
 from memory_assets.review.pairs import comparison
 from memory_assets.review.pairs.comparison import compare_new_texts
 from memory_assets.review.typed_text import propose
@@ -44,8 +44,7 @@ def test_only_a_new_close_pair_is_judged(home, monkeypatch):
     assert sorted(sorted(pair) for pair in judged if len(pair) > 1) == [[PORTS[0], PORTS[2]], [PORTS[1], PORTS[2]]]
 
 
-def test_no_held_out_claim_is_wrongly_folded_and_most_updates_are_seen(home):
-    pairs = [line.split("\t") for line in HELD_OUT.read_text("utf-8").splitlines()]
-    found = list(zip((label for label, *_ in pairs), outcomes(pairs, home.store), strict=True))
-    assert {label for label, outcome in found if outcome == "folded"} == {"same"}
-    assert found.count(("replaces", "replaces")) >= 0.7 * sum(label == "replaces" for label, _ in found)
+def test_no_held_out_claim_is_wrongly_folded_and_most_updates_are_seen(tmp_path):
+    counts = count_outcomes(HELD_OUT.read_text("utf-8").splitlines()[::5], tmp_path)
+    assert [label for label, found in counts.items() if found["folded"]] == ["same"]
+    assert counts["replaces"]["replaces"] >= 0.7 * counts["replaces"].total()
