@@ -1,5 +1,6 @@
 -- Every candidate with its status. `offered` cards are worth the owner's time now, and the other pending ones are the
--- backlog, which `score` ranks below them. `version` changes whenever the card does.
+-- backlog, which `score` ranks below them. `version` changes whenever the card does. `stg_lone_card` must give the
+-- same rows as this view.
 with verdicts as (
     select
         v.*,

@@ -9,6 +9,7 @@ from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.extraction.models import Entity
 from memory_assets.models import Frozen
 from memory_assets.store import Row, Session
+from memory_assets.store.sql_models import sql_models
 
 Status = Literal["pending", "approved", "rejected", "corrected"]
 
@@ -163,8 +164,10 @@ def find_candidates(db: Session, ids: Sequence[str]) -> list[Candidate]:
         if not re.fullmatch(r"[0-9a-f]{1,16}", prefix):
             raise _unknown(prefix)
     lengths = {len(prefix) for prefix in prefixes}
-    # A plain comparison reaches the tables behind the view, which makes the app's single decisions faster.
+    # One whole id is how the app decides, which has to be quick.
     whole = len(prefixes) == 1 and lengths == {16}
+    if whole and (lone := db.row(sql_models()["stg_lone_card"].sql, id=prefixes[0])):
+        return [Candidate(**lone)]
     condition = " or ".join(f"id[:{length}] in (select unnest($prefixes))" for length in lengths)
     condition = "id = $prefixes[1]" if whole else condition
     matches: dict[str, list[Row]] = {prefix: [] for prefix in prefixes}
