@@ -35,7 +35,9 @@ def count_outcomes(lines: list[str], home: Path) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for scope, label in labels.items():
         card = cards.get(scope)
-        counts[label]["folded" if not card else "replaces" if card.replaces else "related" if card.related else "new"] += 1
+        counts[label][
+            "folded" if not card else "replaces" if card.replaces else "related" if card.related else "new"
+        ] += 1
     return counts
 
 

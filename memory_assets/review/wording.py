@@ -7,11 +7,14 @@ from functools import lru_cache
 from memory_assets.stemming import english_stem
 
 _PROSE = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
-_WRAPPED = re.compile(r"""[("'“‘\[]*(.*?)[)"'”\].,;:!?…。]*""")
+_OPENING, _CLOSING = "(\"'“‘[", ")\"'”].,;:!?。"
+_CHUNK = re.compile(
+    rf"""[(\["']?`([^`]+)`[{re.escape(_CLOSING)}]*
+      | (\w+[!?](?=[.,]|\ [a-z])|[Nn]o,)[.,]?    # Ruby's save! is not its save, and "no, do it" denies nothing.
+      | ([^\s`]+)""",
+    re.VERBOSE,
+)
 _BOLD = re.compile(r"\*\*(?=\w)([^*]+)\*\*")
-_DASHES = frozenset("-–—")
-_MOST_CHARACTERS = 200
-"""A longer run without a space is taken whole."""
 
 _FUNCTION_WORDS = frozenset(
     """a about all also always am an and any are as at be because been but by can can't cannot do does doesn't don't
@@ -29,22 +32,21 @@ class Code(str):
 
 @lru_cache(maxsize=50_000)
 def words(text: str) -> tuple[str, ...]:
-    """As written, without the punctuation of the sentence. `-d`, `C++`, `>=` and `.env` stay whole."""
+    """As written, without the punctuation of the sentence. `-d`, `C++`, `>=`, `.env` and a lone `;` stay whole."""
     plain = _BOLD.sub(r"\1", unicodedata.normalize("NFKC", text).replace("’", "'"))
     found: list[str] = []
-    for number, part in enumerate(plain.split("`")):
-        for chunk in part.split():
-            bare = len(chunk) <= _MOST_CHARACTERS and _WRAPPED.fullmatch(chunk)
-            core = bare[1] if bare else chunk
-            if number % 2:
-                found.append(Code(chunk))
-            elif _PROSE.fullmatch(core):
-                found += core.split("-")
-            elif core and core not in _DASHES:
-                found.append(Code(core))
-            elif len(quoted := chunk.rstrip(".,")) > 2 and quoted[0] in "\"'“‘":
-                found.append(Code(quoted[1:-1]))
+    for code, meant, chunk in _CHUNK.findall(plain):
+        core = chunk.lstrip(_OPENING).rstrip(_CLOSING)
+        if _PROSE.fullmatch(core):
+            found += core.split("-")
+        else:
+            found += map(Code, (code or meant or core or _lone(chunk)).split())
     return tuple(found)
+
+
+def _lone(marks: str) -> str:
+    """Punctuation that stands by itself is being spoken of. The sentence's own may still follow it."""
+    return marks[:-1] if len(marks) > 1 and marks[-1] in ".," else marks
 
 
 def spelling(text: str) -> tuple[str, ...]:

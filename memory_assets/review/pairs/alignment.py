@@ -255,8 +255,11 @@ def _can_be_spared(
 
 
 def _keeps_its_stance(side: Sequence[Term], only: set[str], other: Sequence[Term], only_other: set[str]) -> bool:
-    """To want something is to ask for it, but not to have it. And what "I" do is not for anyone else to do."""
+    """If I want something I ask for it, but do not have it. And what I do is not for anyone else to do."""
     if only & _WISHES and not (_asks(other) or ("should" not in only and _has(other, _WISHES))):
+        return False
+    wishes = (at for at, term in enumerate(side) if term.role in only & _WISHES - {"should"})
+    if any(at and side[0].role not in ("I", "we") for at in wishes):
         return False
     # Not to run all tests is not to run none.
     if "all" in only and _has(side, {"not"}) and any(term.written in ("all", "every") for term in side):
@@ -272,4 +275,5 @@ def _has(side: Sequence[Term], roles: Collection[str]) -> bool:
 def _asks(side: Sequence[Term]) -> bool:
     """Whether a sentence is an instruction, going by the absence of a subject."""
     subject = side[0].role in {"I", "we", "my", "a"} or _has(side[1:], {"be", "have"})
+    subject |= any(term.role in _LIGHT_VERBS and term.written.endswith("s") for term in side)
     return not subject or _has(side, {"should"})

@@ -15,6 +15,7 @@ from memory_assets.extraction.local.encoder import Encoder, tokenizer
 from memory_assets.review.wording import spelling
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+"""Verdicts are cached, so new weights need a migration that empties `wordings` and `pairs`."""
 KINDS = "embeddings.token_type_embeddings.weight"
 MOST_TOKENS = 40
 """Of each statement."""
@@ -62,7 +63,7 @@ def marked_tokens(text: str, other: str) -> tuple[list[int], list[int]]:
     """The token ids of both statements, and for each token whether the other statement has its word, and in place."""
     sides = [spelling(each)[:MOST_TOKENS] for each in (text, other)]
     roots = [[word.removesuffix("s") if len(word) > 5 else word for word in side] for side in sides]
-    blocks = SequenceMatcher(None, *roots, autojunk=False).get_matching_blocks()
+    blocks = SequenceMatcher(None, roots[0], roots[1], autojunk=False).get_matching_blocks()
     tokens = [(_START, SHARED)]
     for number, only in enumerate((ONLY_FIRST, ONLY_SECOND)):
         in_place = {place for block in blocks for place in range(block[number], block[number] + block.size)}

@@ -68,6 +68,12 @@ def test_a_rewording_aligns(a, b):
         ("I know F.", "I know F#."),
         ("We follow plan A.", "We follow the plan."),
         ('Split on ",".', 'Split on ";".'),
+        ("Never use ! in titles.", "Never use ? in titles."),
+        ("Start bullets with -.", "Start bullets with —."),
+        ("Call save! in seeds.", "Call save in seeds."),
+        ("No, use tabs.", "Don't use tabs."),
+        ("Tom uses Vim.", "Tom likes Vim."),
+        ("Tom uses Vim.", "Tom should use Vim."),
         ("Keep the env file.", "Keep the .env file."),
     ],
 )
