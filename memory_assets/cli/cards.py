@@ -72,7 +72,7 @@ def the_rest(memory: "Memory") -> str:
     from memory_assets.review.candidates import QueueFilter
 
     offered, backlog = (memory.count(QueueFilter(offered=each)) for each in (True, False))
-    in_backlog = f" The backlog holds {backlog:,} of less promise: `memory review --backlog`."
+    in_backlog = f" The backlog holds {backlog:,} less likely to be worth keeping: `memory review --backlog`."
     return f" {offered:,} more can wait." * bool(offered) + in_backlog * bool(backlog)
 
 
@@ -104,6 +104,8 @@ def print_card(candidate: "Candidate", memories: Sequence["Candidate"], chosen: 
             for seen in candidate.seen_in[:SESSIONS_SHOWN]
         ),
     ]
+    if candidate.origin == "conflict":
+        del lines[1 + len(memories) :]
     draw(Panel(Group(*lines), title=styled(title), title_align="left", border_style="dim"))
 
 
@@ -185,7 +187,11 @@ def print_provenance(provenance: "Provenance") -> None:
 def _beside(candidate: "Candidate", memories: Sequence["Candidate"], index: int, chosen: int) -> "Text":
     memory = memories[index]
     if candidate.origin == "conflict":
-        return styled((f"[{index + 1}] {'older' if index else 'newer'}: ", "yellow"), memory.text)
+        return styled(
+            (f"[{index + 1}] {'older' if index else 'newer'}: ", "yellow"),
+            memory.text,
+            (f" ({memory.last_said_at:%Y-%m-%d})", "dim"),
+        )
     number = f"{'▶' if index == chosen else ' '}[{index + 1}] " * (len(candidate.close) > 1)
     if memory.id in candidate.replaces:
         return styled((f"{number}replaces: ", "yellow"), (memory.text, "strike"))

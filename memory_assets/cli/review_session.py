@@ -51,7 +51,7 @@ def review_batch(memory: Memory, *, backlog: bool = False) -> None:
             break
         if key in [str(number) for number in range(1, len(memories) + 1)]:
             chosen = int(key) - 1
-        if key == "w":
+        if key == "w" and card.origin != "conflict":
             scopes = list(dict.fromkeys([card.scope, USER_SCOPE, *memory.scopes()]))
             scope = scopes[(scopes.index(scope) + 1) % len(scopes)]
         elif key == "o":
@@ -78,6 +78,8 @@ def _decide(memory: Memory, card: Candidate, key: str, scope: str, other: str | 
         if key == "b" and (card.close or card.origin == "conflict"):
             return memory.keep_both(card.id, scope=scope, versions=seen)
         if key == "e" and card.close:
+            if scope != card.scope:
+                raise InvalidInputError("That memory keeps its own scope.", "Replace it, or switch the scope back.")
             return memory.same(card.id, other, versions=seen)
         if key == "l" and card.close:
             # A card that would replace several memories replaces them all, unless another is chosen.

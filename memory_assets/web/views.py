@@ -66,7 +66,7 @@ def counted(count: int, noun: str, many: str = "") -> str:
 def short_locator(locator: str) -> str:
     """A note with its folder, or a session by the start of its id: enough to recognise either by."""
     if not locator.startswith("/"):
-        return locator
+        return re.sub(r" \((?:typed|proposal), \w+\)$", "", locator)
     *_, folder, name = locator.split("/")
     if session := _TRANSCRIPT.search(name):
         return f"Session {session[1]}, line {session[2]}"

@@ -115,6 +115,9 @@ def test_cards_that_need_care_say_so(home, visit):
         {"text": TEA, "already_known": True},
     )
     page = visit()
+    page.get_by_role("link", name="the backlog").first.click()
+    expect(page.locator(".card")).to_contain_text("Already known")
+    page.goto("/")
     expect(page.locator(".replacement")).to_contain_text("I live in Ghent. Replace it with I live in Porto.")
     expect(page.locator(".card").first).to_contain_text("Said 7 times, last in")
     expect(page.locator("textarea:visible")).to_have_value("That one suits me.")
@@ -129,8 +132,6 @@ def test_cards_that_need_care_say_so(home, visit):
         "I love Jordan (a place).",
         "The standing desk suits me.",
     }
-    page.get_by_role("link", name="Look at the backlog").click()
-    expect(page.locator(".card")).to_contain_text("Already known")
 
 
 def test_one_key_says_how_a_card_stands_to_a_close_memory(home, remember, visit):

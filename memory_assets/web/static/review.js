@@ -152,6 +152,7 @@ function chooseReading(card, button) {
 
 function switchScope(card) {
   const scope = $(".scope", card);
+  if (scope.disabled) return;
   scope.selectedIndex = (scope.selectedIndex + 1) % scope.length;
   keepChoice(card);
   toast(`Scope: ${scope.value}`);
@@ -162,6 +163,7 @@ function relate(card, button, action, label) {
   if (!button) return;
   if ($("textarea", card).value.trim() !== card.dataset.text) return toast("Save or cancel your wording first.");
   const [memory, scope] = [$(".close :checked", card)?.value, $(".scope", card).value];
+  if (action === "same" && scope !== card.dataset.scope) return toast("That memory keeps its own scope. Choose “Replaces it”, or set the scope back.");
   // A card that would replace several memories replaces them all, unless another is ticked.
   const isDefault = memory === $(".close input", card)?.value;
   const body = { same: { memory }, replace: { scope, ...(!isDefault && { memory }) }, "keep-both": { scope } }[action];
