@@ -51,7 +51,11 @@ order by c.confidence * (1 + ln(sessions)) desc, c.id limit {MOST_CALLS * CARDS_
 # The earliest are shown, so that a card is not asked about again each time that its evidence grows.
 _EVIDENCE = f"""
 select v.candidate_id, v.event_id, v.quote, coalesce(g.is_fix, false) as is_fix, c.is_command,
-    c.text[greatest(instr(c.text, v.quote) - 200, 1):instr(c.text, v.quote) + length(v.quote) + 199] as context
+    instr(c.text, v.quote) as start,
+    -- An error may lie far from the command that caused it.
+    if(c.is_command and start > 400, c.text[:200] || ' … ', '')
+        || c.text[if(c.is_command and start <= 400, 1, greatest(start - 200, 1)):start + length(v.quote) + 199]
+        as context
 from evidence v
 join stg_cited c on c.id = v.event_id and (c.role = 'owner' or c.is_command)
 join sources s on s.id = c.source_id and (s.allow_remote or not $remote)
