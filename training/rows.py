@@ -11,6 +11,7 @@ from memory_assets.extraction.local.markup import render
 FOLDER = Path(__file__).parent.parent / "data" / "training"
 CHANNELS = ("agent", "note", "message")
 
+_PERSONAL = ("fact", "relationship_context", "self_knowledge")
 _MARKS = ([], ["leans"])
 _OPENERS = (
     "ok",
@@ -62,6 +63,8 @@ def roughen(rows: list[Row], random: Random) -> list[Row]:
 
 def _roughen(row: Row, chatter: list[str], random: Random) -> Row:
     text, leans = row.text, row.leans
+    # A fact about a person is one wherever it is said, and few real prompts hold any.
+    channel = "agent" if LABELS[row.label] in _PERSONAL and random.random() < 0.25 else row.channel
     if random.random() < 0.2 and len(text) < 100:
         # Real memories are often one clause beside a task.
         other = min(random.choices(chatter, k=2), key=len)
@@ -77,4 +80,4 @@ def _roughen(row: Row, chatter: list[str], random: Random) -> Row:
         word = random.choice(words)
         at = random.randrange(word.start() + 1, word.end() - 1)
         text = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
-    return row._replace(text=text, leans=leans)
+    return row._replace(channel=channel, text=text, leans=leans)

@@ -15,10 +15,10 @@ from memory_assets.extraction.local.wording import entry_for
 from memory_assets.extraction.models import Claim, Conversation, Entity
 from memory_assets.models import Category, ScopeHint
 
-RULES_VERSION = 10
+RULES_VERSION = 11
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
-PRECISION_AT_THRESHOLD = 0.57
+PRECISION_AT_THRESHOLD = 0.82
 """The share of claims at 0.9 and above that are right: the lower bound from `training.scoring`."""
 
 _DESCRIPTIONS: dict[str, tuple[Category, str]] = {

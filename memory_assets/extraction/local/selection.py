@@ -11,10 +11,8 @@ from memory_assets.extraction.local.sentences import Sentence, clauses, sentence
 from memory_assets.extraction.local.surroundings import Setting, doubt, is_statement, signs
 from memory_assets.extraction.local.wording import tidy
 
-THRESHOLDS = {"agent": 0.5, "note": 0.25, "message": -0.5}
+THRESHOLDS = {"agent": 0.8, "note": 0.25, "message": -0.75}
 """Log odds that a statement must reach. Prompts have the most sentences that only sound like rules."""
-_PERSONAL = 1.0
-"""That caution is about rules: a task is seldom mistaken for a statement about a person."""
 
 _CLAUSE_SHARE = 0.8
 """A clause is judged with its sentence, which may hold the "if" or "he said" that disowns it."""
@@ -41,14 +39,13 @@ class Statement(NamedTuple):
 
 
 class _Judge(NamedTuple):
+    """The model, reading one channel."""
+
     model: Model
     channel: str
 
     def verdict(self, text: str, bar: float) -> Verdict:
-        verdict = self.model.classify(text, self.channel, bar)
-        if self.channel == "agent" and verdict.type in ("fact", "relationship_context", "self_knowledge"):
-            return verdict._replace(score=verdict.score + _PERSONAL)
-        return verdict
+        return self.model.classify(text, self.channel, bar)
 
     def leans(self, statement: Statement) -> bool:
         return self.model.leans(render(statement.sentence.text), self.channel)
@@ -105,6 +102,11 @@ def _trimmed(
 ) -> Sentence:
     """The strong clauses, with their condition or antecedent before and their reason or exception after."""
     start, end = strong[0].sentence.start - sentence.start, strong[-1].sentence.end - sentence.start
+    for clause, verdict in reversed(parts):
+        if clause.end <= strong[0].sentence.start:
+            if not verdict or verdict.score < _CHATTER:
+                break
+            start = clause.start - sentence.start
     follows = _CONSEQUENCE.search(sentence.text, 0, start) and not judge.has_own_subject(strong[0])
     if follows or _CONDITION.search(sentence.text, 0, start) or judge.leans(strong[0]):
         start = 0

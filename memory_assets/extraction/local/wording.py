@@ -18,10 +18,11 @@ _LEAD_IN = re.compile(
           | for\ (?:context|the\ record|future\ reference) | just\ so\ you\ know | as\ you\ know | heads\ up
           | as\ i\ (?:said|mentioned) | from\ now\ on | going\ forward | in\ (?:the\ )?future(?=,|\ please)
           | next\ time(?!\ (?:you|i|we|it|the|an?)\b) | (?:it\ )?turns\ out(?:\ that)?
+          | (?:no|yes)(?=\ (?:i|we|you|please|never|always|do\ not|don'?t)\b)
           | back\ when(?=\ i\b[^,]*$)
         )(?![\w'/-]|\.\w)
       | (?: no | yes | well | right | good | great | cool | thanks | sorry | wait | look | again | now
-          | remember | note | reminder | important | hang\ on | one\ more\ thing | ps
+          | remember | (?:keep|bear)\ in\ mind | note | reminder | important | hang\ on | one\ more\ thing | ps
         )\s*[,:.!–—-](?!\w)
       | (?:(?:can|could|would|will)\ (?:you|we)\ )? (?:please\ |also\ |just\ )*
         (?: (?:remember|recall|note|keep\ in\ mind|bear\ in\ mind|don'?t\ forget|you\ should\ know)
@@ -36,7 +37,7 @@ _LEAD_IN = re.compile(
 )
 _CHATTER = re.compile(
     r"""(?:
-        [\s,;:.!?…–—\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff]+
+        [\s,;:.!?…–—\\\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff]+
       | \s-+ | \s(?:[:;=]-?[)(DP/]+|<3|\([!?]\))
       | [\s,]+(?:btw|fyi|lol|haha+|tbh|imo|tho|though|pls|plz|please|thx|ultrathink|by\ the\ way)
       | ,\s*(?:ok(?:ay)?|right|yeah|no|remember|thanks|thank\ you|sorry|anyway|(?:as\ )?you\ know|do\ you)

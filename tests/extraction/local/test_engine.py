@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_assets.errors import UnavailableError
+from memory_assets.extraction import MemoryExtractor
 from memory_assets.extraction.local import LocalEngine
 from memory_assets.extraction.local.classifier import WEIGHTS, load_model
 from memory_assets.extraction.local.encoder import Encoder
@@ -67,6 +68,59 @@ def test_tasks_make_believe_and_borrowed_words_are_not_memories(find, text, chan
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Always run the formatter before the linter.",
+        "Never hardcode a port.",
+        "Use type hints everywhere.",
+        "Don't use semicolons.",
+        "no we dont use redux here",
+        "btw tests go in __tests__ next to the file",
+        "stop adding retries i never asked for",
+    ],
+)
+def test_a_rule_is_found_bare_in_lower_case_or_in_passing(find, text):
+    (claim,) = find(text)
+    assert claim.type in ("workspace_convention", "self_correction")
+    assert claim.standalone
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run the formatter and then the linter.",
+        "Don't touch the README in this PR.",
+        "we should keep the cursor in the session so a reload resumes",
+        "the dialog should never open twice",
+        "I am in the docs folder now",
+    ],
+)
+def test_design_talk_and_one_off_orders_are_not_rules(find, text):
+    assert find(text) == []
+
+
+def test_a_rule_is_surer_when_it_answers_or_interrupts_the_agent():
+    def confidence(reply, **fields):
+        before = Message(id="m1", role="assistant", text=reply, **fields)
+        rule = Message(id="m2", role="owner", text="never commit to main")
+        (claim,) = LocalEngine().find(Conversation(id="c1", messages=(before, rule)))
+        return claim.confidence
+
+    assert confidence("Committing.", interrupted=True) > confidence("Committing.") < confidence("Shall I commit?")
+
+
+@pytest.mark.parametrize("channel", ["agent", "note", "message"])
+def test_a_fact_asks_what_an_ambiguous_name_means(find, channel):
+    (claim,) = find("My night shift at Providence ends at six.", channel)
+    assert [(each.name, each.readings) for each in claim.entities] == [("Providence", ("an organisation", "a place"))]
+
+
+def test_a_rule_about_code_names_no_place(find):
+    (claim,) = find("We always keep Phoenix up to date in this repo.")
+    assert claim.entities == ()
+
+
+@pytest.mark.parametrize(
     "fields", [{"role": "assistant"}, {"role": "other"}, {"context": True}, {"spans": (Span("pasted", 0, 16),)}]
 )
 def test_only_the_owners_own_new_words_count(find, fields):
@@ -87,6 +141,11 @@ def test_a_clause_is_lifted_out_of_a_task(find):
 def test_an_exception_stays_with_its_rule(find):
     text = "We always squash merge in this repo, but we keep the history of release branches."
     assert [claim.memory_entry for claim in find(text)] == [text]
+
+
+def test_a_reason_before_a_rule_stays_with_it(find):
+    (claim,) = find("we are pre 1.0, we never bump the major version")
+    assert claim.memory_entry == "We are pre 1.0, we never bump the major version."
 
 
 def test_two_people_in_one_sentence_keep_their_own_relations(find):
@@ -152,6 +211,13 @@ def test_adapters_for_another_model_are_refused():
         Encoder({"no such matrix": np.zeros((2, 2), np.float32)})
 
 
+def test_a_weak_claim_is_kept_until_a_minimum_confidence_is_set():
+    text = "Never do that again."
+    (memory,) = MemoryExtractor().extract(text).memories
+    assert memory.confidence < 0.5
+    assert MemoryExtractor().extract(text, min_confidence=0.5).memories == ()
+
+
 def test_naming_the_engine_loads_no_model():
     script = (
         "import sys; from memory_assets.extraction.local import LocalEngine; LocalEngine().model;"
@@ -160,6 +226,8 @@ def test_naming_the_engine_loads_no_model():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-@pytest.mark.parametrize("text", ["I like B as well.", "I am not used to it taking this long."])
+@pytest.mark.parametrize(
+    "text", ["I like B as well.", "I am not used to it taking this long.", "I keep the recipes listed above."]
+)
 def test_what_points_outside_itself_leans(text):
     assert load_model(WEIGHTS).leans(text, "agent")

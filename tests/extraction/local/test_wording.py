@@ -35,6 +35,8 @@ def test_prose_is_split_into_sentences(text, expected):
         ("ok so, btw im left handed lol :)", "I'm left handed."),
         ("From now on, dont push on fridays, thanks!", "Don't push on fridays."),
         ("I use [[Neovim|nvim]] and **[tmux](https://example.org)** 🎉", "I use nvim and tmux."),
+        ("no we dont squash", "We don't squash."),
+        ("keep in mind, staging is shared.\\", "Staging is shared."),
         ("No mocks in unit tests", "No mocks in unit tests."),
         ("Next time you deploy, warn me", "Next time you deploy, warn me."),
         ("pnpm-lock.yaml is never edited", "pnpm-lock.yaml is never edited."),
