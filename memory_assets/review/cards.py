@@ -65,8 +65,8 @@ def update_cards(store: Store) -> int:
         db.execute("delete from evidence where candidate_id not in (select id from candidates)")
         db.insert("candidates", (card | {"already_known": id_ in known} for id_, card in cards.items()))
         db.insert("evidence", (_evidence(group, claim) for _, group in groups for claim in group.claims))
-        queue_lessons(db)
-    return len({group.id for _, group in groups if not group.verdict} - set(outdated))
+        lessons = queue_lessons(db)
+    return lessons + len({group.id for _, group in groups if not group.verdict} - set(outdated))
 
 
 def _claims_of(db: Session, families: list[Family]) -> dict[str, Row]:

@@ -51,9 +51,12 @@ join lessons l on l.id = g.lesson_id
 where g.candidate_id not in (select id from candidates)
 """
 
+_CARDS = "select id from candidates where origin in ('repeated', 'observed')"
 
-def queue_lessons(db: Session) -> None:
-    """Put the lessons' rows of `candidates` and `evidence` in place, beside those of the folded claims."""
+
+def queue_lessons(db: Session) -> int:
+    """Put the lessons' rows of `candidates` and `evidence` in place, and return how many cards are new."""
+    before = set(db.column(_CARDS))
     known = db.column("select id from candidates where already_known and origin in ('repeated', 'observed')")
     db.execute(
         """delete from evidence where claim_id in (select id from lessons)
@@ -68,3 +71,4 @@ def queue_lessons(db: Session) -> None:
                select candidate_id, lesson_id as claim_id, event_id, quote, scope, locator, said_at from sighted;
                drop table sighted"""
         )
+    return len(set(db.column(_CARDS)) - before - set(db.column("select candidate_id from decisions")))
