@@ -30,6 +30,8 @@ AROUND = 80
 
 
 def print_queue(candidates: Sequence["Candidate"]) -> None:
+    from memory_assets.review.types import name_of
+
     def notes(candidate: "Candidate") -> str:
         marks = {
             f"in {candidate.sessions} sessions": candidate.sessions > 1,
@@ -45,10 +47,7 @@ def print_queue(candidates: Sequence["Candidate"]) -> None:
 
     table(
         ("id", "conf", "type", "scope", "claim"),
-        (
-            (c.id[:8], f"{c.confidence:.2f}", c.type.removeprefix("self_"), c.scope, c.text + notes(c))
-            for c in candidates
-        ),
+        ((c.id[:8], f"{c.confidence:.2f}", name_of(c.type), c.scope, c.text + notes(c)) for c in candidates),
         wrap=("claim",),
     )
 
@@ -81,13 +80,15 @@ def print_card(candidate: "Candidate", memories: Sequence["Candidate"], chosen: 
     from rich.console import Group
     from rich.panel import Panel
 
+    from memory_assets.review.types import name_of
+
     said = f"said {candidate.times_said} times, last" if candidate.times_said > 1 else "said"
     said = f"in {candidate.sessions} sessions, last" if candidate.sessions > 1 else said
     lines = [
         styled(("Two memories disagree. Which holds?" if candidate.origin == "conflict" else candidate.text, "bold")),
         *(_beside(candidate, memories, index, chosen) for index in range(len(memories))),
         styled(
-            (f"{candidate.type} · " + "observed · " * (candidate.evidence == "observed"), "dim"),
+            (f"{name_of(candidate.type)} · " + "observed · " * (candidate.evidence == "observed"), "dim"),
             (scope, "cyan"),
             (f" · {said} on {candidate.last_said_at:%Y-%m-%d}", "dim"),
             (f" · until {candidate.expires}" * bool(candidate.expires), "yellow"),
@@ -129,6 +130,8 @@ def print_outcome(outcome: "Outcome") -> None:
 
 
 def print_provenance(provenance: "Provenance") -> None:
+    from memory_assets.review.types import name_of
+
     candidate, extraction = provenance.candidate, provenance.extraction
 
     def line(label: str, *pieces: str | tuple[str, str]) -> None:
@@ -138,7 +141,7 @@ def print_provenance(provenance: "Provenance") -> None:
     standing = f"replaced by {candidate.replaced_by[:8]}" if candidate.replaced_by else candidate.standing
     line(
         "memory" if standing in ("approved", "corrected") else "candidate",
-        f"{candidate.id} · {candidate.type} · {candidate.scope} · {standing}",
+        f"{candidate.id} · {name_of(candidate.type)} · {candidate.scope} · {standing}",
     )
     if candidate.correction:
         line("proposed", candidate.memory_text)

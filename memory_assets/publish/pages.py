@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memory_assets.config import SynthesisSettings
 from memory_assets.markdown import GENERATED, escape
+from memory_assets.review.types import TYPES
 
 MAIN = "MEMORY.md"
 OVERFLOW = "More, when it is relevant"
@@ -18,26 +19,13 @@ _MARK = f"{GENERATED}; an edit here returns to `memory review` -->"
 class Section(NamedTuple):
     title: str
     weight: float
-    """How much an agent loses by not knowing a memory of this kind."""
 
     @property
     def slug(self) -> str:
         return self.title.lower().replace(" ", "-")
 
 
-SECTIONS = {
-    "self_knowledge": Section("About me", 0.5),
-    "self_correction": Section("Standing instructions", 0.6),
-    "workspace_convention": Section("Conventions", 0.55),
-    "command": Section("Commands", 0.6),
-    "pitfall": Section("Pitfalls", 0.45),
-    "habit": Section("Habits", 0.45),
-    "self_preference": Section("Preferences", 0.5),
-    "decision": Section("Decisions", 0.3),
-    "relationship_context": Section("People", 0.25),
-    "temporal": Section("Plans and dates", 0.35),
-    "fact": Section("Facts", 0.3),
-}
+SECTIONS = {id_: Section(type_.section, type_.weight) for id_, type_ in TYPES.items()}
 """By type, in the order that they are shown. Any other type counts as a fact."""
 
 

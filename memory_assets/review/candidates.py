@@ -8,6 +8,7 @@ from typing import Literal
 from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.extraction.models import Entity
 from memory_assets.models import Frozen
+from memory_assets.review.types import id_of
 from memory_assets.store import Row, Session
 from memory_assets.store.sql_models import sql_models
 
@@ -128,7 +129,7 @@ class QueueFilter(Frozen):
         clauses = {
             "status": "status = $status",
             "source": "source_type = $source",
-            "type": "type = $type",
+            "type": "type in ($type, $type_id)",
             "scope": "scope = $scope",
             "min_confidence": "confidence >= $min_confidence",
             "max_confidence": "confidence <= $max_confidence",
@@ -136,7 +137,8 @@ class QueueFilter(Frozen):
             "path": "(source_file = $path or starts_with(source_file, rtrim($path, '/') || '/'))",
         }
         values = self.model_dump(exclude_none=True)
-        return " and ".join(clauses[name] for name in values) or "true", values
+        named = {} if self.type is None else {"type_id": id_of(self.type)}
+        return " and ".join(clauses[name] for name in values) or "true", values | named
 
 
 def list_candidates(db: Session, where: QueueFilter, limit: int | None = None, offset: int = 0) -> list[Candidate]:

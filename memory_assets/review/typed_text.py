@@ -10,10 +10,11 @@ from datetime import UTC, datetime
 from memory_assets.errors import InvalidInputError
 from memory_assets.extraction.dates import dated, mentions_time
 from memory_assets.ingest.events import record_text
-from memory_assets.models import Category, Role, digest
+from memory_assets.models import Role, digest
 from memory_assets.review.candidates import Candidate, find_candidates
 from memory_assets.review.decisions import Outcome, append, decide
 from memory_assets.review.folding import free_id
+from memory_assets.review.types import TYPES, category_of, id_of
 from memory_assets.review.wording import spelling
 from memory_assets.sources.redaction import redact_text
 from memory_assets.store import Row, Session, Store, dirty
@@ -25,18 +26,6 @@ select id, scope, coalesce(correction, memory_text) as text from memory_queue
 where status <> 'pending' or origin not in ('synthesis', 'conflict', 'removal')
 order by status not in ('approved', 'corrected'), replaced_by is not null, id
 """
-
-_CATEGORIES: dict[str, Category] = {
-    "self_preference": "preference",
-    "self_correction": "preference",
-    "self_knowledge": "identity",
-    "relationship_context": "relationship",
-    "workspace_convention": "business",
-    "decision": "business",
-    "habit": "preference",
-    "pitfall": "business",
-    "command": "business",
-}
 
 
 def clean_text(text: str) -> str:
@@ -53,7 +42,7 @@ def clean_text(text: str) -> str:
 def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
     text = clean_text(text)
     with store.write() as db:
-        _require_type(db, type_)
+        type_ = _known_type(db, type_)
         event = _record_typed(store, text, "memory remember")
         text, expires = dated(event["text"], store.today())
         cards = db.rows(_CARDS)
@@ -123,7 +112,7 @@ def propose(
     worded, expires = dated(text, store.today())
     claim_id = digest(origin, author, worded, scope, *replaces)
     with store.write() as db:
-        _require_type(db, type_)
+        type_ = _known_type(db, type_)
         if not db.value("select count(*) from proposals where id = $id", id=claim_id):
             event = record_text(store, text, source="proposal", role=role, author=author, locator=locator)
             proposal = {"id": claim_id, "origin": origin, "event_id": event["id"], "quote": event["text"]}
@@ -138,15 +127,14 @@ def propose(
     return claim_id
 
 
-def category_of(type_: str) -> Category:
-    return _CATEGORIES.get(type_, "fact")
-
-
 def _record_typed(store: Store, text: str, command: str) -> Row:
     return record_text(store, text, source="typed", role="owner", author="owner", locator=command)
 
 
-def _require_type(db: Session, type_: str) -> None:
-    known = {*_CATEGORIES, "fact", *db.column("select name from analysis_types")} - {"entity"}
+def _known_type(db: Session, typed: str) -> str:
+    known = {*TYPES.keys() - {"temporal"}, *db.column("select name from analysis_types")} - {"entity"}
+    type_ = typed if typed in known else id_of(typed)
     if type_ not in known:
-        raise InvalidInputError(f"There is no type {type_!r}.", f"Use one of: {', '.join(sorted(known))}.")
+        names = (TYPES[id_].name if id_ in TYPES else id_ for id_ in known)
+        raise InvalidInputError(f"There is no type {typed!r}.", f"Use one of: {', '.join(sorted(names))}.")
+    return type_

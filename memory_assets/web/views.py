@@ -13,16 +13,10 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from memory_assets.review.types import name_of
 from memory_assets.review.undo import noun
 from memory_assets.web.context import Served
 
-_TYPES = {
-    "self_preference": "preference",
-    "self_correction": "correction",
-    "self_knowledge": "knowledge",
-    "relationship_context": "relationship",
-    "workspace_convention": "convention",
-}
 _CONTEXT_CHARACTERS = 120
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r-]*\n)*")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -56,7 +50,7 @@ def linker(request: Request) -> Callable[..., str]:
 
 
 def type_name(type_: str) -> str:
-    return _TYPES.get(type_, type_.replace("_", " ")).capitalize()
+    return name_of(type_).capitalize()
 
 
 def counted(count: int, noun: str, many: str = "") -> str:
