@@ -45,16 +45,7 @@ def connect(
     """Give an agent the memory: a rule file, the MCP server and, for Claude Code and Codex, hooks."""
     memory = open_memory(context)
     if agent:
-        change = partial(memory.connect, agent, project=project, allow_tools=allow_tools)
-        is_changed = _with_consent(context, change, yes, dry_run)
-        if not (dry_run or wants_json(context)):
-            folder = project and project.expanduser().resolve()
-            (made,) = [known for known in memory.connections() if (known.agent, known.project) == (agent, folder)]
-            if is_changed:
-                say(f"Connected; {agent} loads it from its next session. `{made.command('disconnect')}` reverses this.")
-            _advise(made, memory)
-            if allow_tools is None and change(allow_tools=True, preview=True):
-                _offer_permissions(partial(change, allow_tools=True), may_ask=is_changed and not yes)
+        connect_agent(memory, agent, project, allow_tools, yes=yes, dry_run=dry_run, as_json=wants_json(context))
     elif wants_json(context):
         print_json(known.model_dump(include={"agent", "project"}) for known in memory.connections())
     elif connections := memory.connections():
@@ -73,7 +64,7 @@ def disconnect(
 ) -> None:
     """Take out what `connect` put in, and nothing else."""
     change = partial(open_memory(context).disconnect, agent, project=project)
-    if _with_consent(context, change, yes, dry_run) and not wants_json(context):
+    if _with_consent(change, yes, dry_run, wants_json(context)) and not wants_json(context):
         say("Disconnected.")
 
 
@@ -92,9 +83,32 @@ def mcp(
     build_server(partial(open_memory, context, publish=False), agent, Path.cwd()).run()
 
 
-def _with_consent(context: typer.Context, change: Callable[..., list["FileChange"]], yes: bool, dry_run: bool) -> bool:
+def connect_agent(
+    memory: "Memory",
+    agent: str,
+    project: Path | None = None,
+    allow_tools: bool | None = None,
+    *,
+    yes: bool = False,
+    dry_run: bool = False,
+    as_json: bool = False,
+) -> None:
+    change = partial(memory.connect, agent, project=project, allow_tools=allow_tools)
+    is_changed = _with_consent(change, yes, dry_run, as_json)
+    if dry_run or as_json:
+        return
+    folder = project and project.expanduser().resolve()
+    (made,) = [known for known in memory.connections() if (known.agent, known.project) == (agent, folder)]
+    if is_changed:
+        say(f"Connected; {agent} loads it from its next session. `{made.command('disconnect')}` reverses this.")
+    _advise(made, memory)
+    if allow_tools is None and change(allow_tools=True, preview=True):
+        _offer_permissions(partial(change, allow_tools=True), may_ask=is_changed and not yes)
+
+
+def _with_consent(change: Callable[..., list["FileChange"]], yes: bool, dry_run: bool, as_json: bool) -> bool:
     """Return whether any file was changed."""
-    planned, as_json = change(preview=True), wants_json(context)
+    planned = change(preview=True)
     if as_json:
         print_json(planned)
     else:

@@ -14,6 +14,7 @@ from memory_assets.cli import (
     decisions,
     demo,
     history,
+    init,
     insights,
     memories,
     reading,
@@ -25,11 +26,13 @@ from memory_assets.cli import (
     workers,
 )
 from memory_assets.cli.context import Invocation
+from memory_assets.cli.help import PlainHelp
 from memory_assets.cli.output import warn
 from memory_assets.errors import InvalidInputError, MemoryAssetsError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+app = typer.Typer(cls=PlainHelp, no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 for _module in (
+    init,
     sources,
     sync,
     decisions,
@@ -50,7 +53,9 @@ for _module in (
 @app.callback()
 def _options(
     context: typer.Context,
-    home: Annotated[Path | None, typer.Option(help="The folder with all state. Default: MEMORY_HOME.")] = None,
+    home: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="The folder with all state. Default: MEMORY_HOME.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")] = False,
 ) -> None:
     """A memory for you and your AI agents: only facts that you approved, each traceable to your own words."""

@@ -33,9 +33,9 @@ class StatusChoice(StrEnum):
 @commands.command(rich_help_panel=PANEL)
 def queue(
     context: typer.Context,
-    status: StatusChoice = StatusChoice.pending,
+    status: Annotated[StatusChoice, typer.Option(help=f"{', '.join(StatusChoice)}.")] = StatusChoice.pending,
     scope: Scope = None,
-    type_: Annotated[str | None, typer.Option("--type", help="Such as self_preference.")] = None,
+    type_: Annotated[str | None, typer.Option("--type", help="Such as preference, convention or pitfall.")] = None,
     source: Annotated[str | None, typer.Option(metavar="KIND", help="Such as obsidian.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="The backlog too. --json implies it.")] = False,
 ) -> None:
@@ -65,9 +65,12 @@ def review(
     backlog: Annotated[bool, typer.Option("--backlog", help="Those that are unlikely to be worth keeping.")] = False,
 ) -> None:
     """Review the best candidates, one key each."""
+    review_and_publish(open_memory(context, publish=False), backlog=backlog)
+
+
+def review_and_publish(memory: "Memory", *, backlog: bool = False) -> None:
     from memory_assets.cli.review_session import review_batch
 
-    memory = open_memory(context, publish=False)
     try:
         review_batch(memory, backlog=backlog)
     finally:
@@ -135,7 +138,7 @@ def remember(
     context: typer.Context,
     text: str,
     scope: Scope = None,
-    type_: Annotated[str, typer.Option("--type", help="Such as self_preference.")] = "fact",
+    type_: Annotated[str, typer.Option("--type", help="Such as preference, convention or pitfall.")] = "fact",
 ) -> None:
     """Add a memory in your own words."""
     _decide(context, lambda memory: memory.remember(text, scope=scope or "user", type=type_))

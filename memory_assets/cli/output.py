@@ -104,12 +104,23 @@ def progress_bar() -> Iterator["ProgressListener"]:
 
         yield announce
         return
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console(errors=True), transient=True) as bar:
-        task = bar.add_task("Looking for changes", total=None)
-        yield lambda label, done, total: bar.update(task, description=label, completed=done, total=total or 1)
+    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(*columns, TextColumn("{task.fields[left]}"), console=console(errors=True), transient=True) as bar:
+        bar.add_task("Looking for changes", total=None, left="")
+
+        def show(label: str, done: int, total: int) -> None:
+            # Each step has a pace of its own, and so a task of its own. What lies between steps is not counted.
+            (task,), is_counted = bar.tasks, done < total
+            label = label if is_counted else "Working"
+            if label != task.description or (is_counted and done < task.completed):
+                bar.remove_task(task.id)
+                bar.add_task(label, total=total if is_counted else None, completed=done, left="left" * is_counted)
+            elif is_counted:
+                bar.update(task.id, completed=done, total=total)
+
+        yield show
 
 
 def _plain(value: Any) -> object:

@@ -1,47 +1,15 @@
-"""`init`, `add`, `sources`, `remove`, and the names of people and workspaces."""
+"""`add`, `sources`, `remove`, and the names of people and workspaces."""
 
 import shlex
-import sys
 from typing import Annotated
 
 import typer
 
 from memory_assets.cli.context import open_memory, parse_day, wants_json
-from memory_assets.cli.model_offer import offer_claude_code
 from memory_assets.cli.output import plural, print_json, say, short_path, table
-from memory_assets.errors import InvalidInputError
 
 commands = typer.Typer()
 PANEL = "Sources"
-
-
-@commands.command(rich_help_panel=PANEL)
-def init(
-    context: typer.Context,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Add all that is found.")] = False,
-) -> None:
-    """Find local agents' histories and vaults, and offer to add them."""
-    memory = open_memory(context)
-    found = memory.discover()
-    if wants_json(context):
-        for kind, path in found if yes else ():
-            memory.add(kind, path)
-        print_json({"kind": kind, "path": path, "added": yes} for kind, path in found)
-        return
-    for kind, path in found:
-        say("Found ", (kind, "bold"), f" at {short_path(str(path))}")
-        if yes or _agrees("  Add it?"):
-            try:
-                memory.add(kind, path)
-            except InvalidInputError as error:
-                say((f"  Not added: {error}", "yellow"))
-    if not found:
-        say("Found nothing new. Add a folder or an export with `memory add PATH`.")
-    if memory.sources():
-        offer_claude_code(memory, may_ask=not yes)
-        say("Next: `memory sync`, then `memory review`.")
-    elif found:
-        say("Nothing was added. `memory init --yes` adds all of these.")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -186,12 +154,3 @@ def workspaces(
             ("name", "remote or folder", "merged into"),
             ((w.name, w.key, w.merged_into) for w in memory.workspaces()),
         )
-
-
-def _agrees(question: str) -> bool:
-    """No answer, as from a script with no input, is a no."""
-    print(f"{question} [Y/n] ", end="", flush=True)
-    answer = sys.stdin.readline()
-    if not sys.stdin.isatty():
-        print()
-    return bool(answer) and answer.strip().lower() in ("", "y", "yes")

@@ -48,7 +48,11 @@ def sync(
         summary = memory.sync(first=parse_day(first), last=parse_day(last), until=until, on_progress=listener)
         if report_history:
             memory.report_history(on_progress=listener)
-    _finish(context, memory, summary, known)
+    if wants_json(context):
+        print_json([summary])
+    else:
+        print_summary(summary)
+    warn_of_problems(memory, summary, known)
 
 
 @commands.command(rich_help_panel="Upkeep")
@@ -65,7 +69,7 @@ def rebuild(context: typer.Context) -> None:
         warn(f"Waiting, {reason}")
 
 
-def print_summary(summary: "SyncSummary") -> None:
+def print_summary(summary: "SyncSummary", *, advise: bool = True) -> None:
     lines = {
         "Read": f"{plural(summary.files_read, 'new or changed file')}, {plural(summary.events, 'new event')}",
         "Skipped": ", ".join(_skipped(reason, count) for reason, count in summary.skipped.items()),
@@ -73,7 +77,7 @@ def print_summary(summary: "SyncSummary") -> None:
         + f", dropped {plural(summary.dropped, 'claim')} without valid evidence" * bool(summary.dropped),
         "Proposed": plural(summary.proposed, "candidate")
         + f", {summary.auto_approved:,} approved by policy" * bool(summary.auto_approved),
-        "Pending": f"{summary.pending:,}" + ". Next: `memory review`." * bool(summary.pending),
+        "Pending": f"{summary.pending:,}" + ". Next: `memory review`." * bool(advise and summary.pending),
     }
     for label, line in lines.items():
         if line:
@@ -88,11 +92,7 @@ def _skipped(reason: str, count: int) -> str:
     return plural(count, noun, noun.removesuffix("y") + "ies" if noun.endswith("y") else "")
 
 
-def _finish(context: typer.Context, memory: "Memory", summary: "SyncSummary", known: Iterable["FileProblem"]) -> None:
-    if wants_json(context):
-        print_json([summary])
-    else:
-        print_summary(summary)
+def warn_of_problems(memory: "Memory", summary: "SyncSummary", known: Iterable["FileProblem"]) -> None:
     # Damaged lines are reported once. What keeps a whole file or source from being read is still to be mended.
     told = {problem for problem in known if problem.line}
     problems = [problem for problem in memory.problems() if problem not in told]

@@ -34,9 +34,9 @@ _CODEX_HOOKS = {
 
 def edits_for(agent: str, home: Home, project: Path | None) -> list[Edit]:
     """What connecting changes: the owner's own set-up, or else one rule file in a project."""
-    if agent not in _AGENTS:
-        raise InvalidInputError(f"There is no agent {agent!r}.", f"Use one of: {', '.join(_AGENTS)}.")
-    return _AGENTS[agent](home, project)
+    if agent not in AGENTS:
+        raise InvalidInputError(f"There is no agent {agent!r}.", f"Use one of: {', '.join(AGENTS)}.")
+    return AGENTS[agent](home, project)
 
 
 def permissions_for(agent: str, project: Path | None) -> list[Edit]:
@@ -112,7 +112,7 @@ def _opencode(home: Home, project: Path | None) -> list[Edit]:
     return [*rules, JsonEntry(kind="MCP entry", path=settings, keys=("mcp",), value=server)]
 
 
-_AGENTS: dict[str, Callable[[Home, Path | None], list[Edit]]] = {
+AGENTS: dict[str, Callable[[Home, Path | None], list[Edit]]] = {
     "claude-code": _claude_code,
     "codex": _codex,
     "cursor": _cursor,

@@ -1,0 +1,72 @@
+import io
+import shutil
+import sys
+from contextlib import redirect_stdout
+
+import pytest
+
+from memory_assets import Memory
+from memory_assets.cli import main, output, review_session
+from memory_assets.config import bundled
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture
+def user(home, monkeypatch):
+    """A home folder with two agents' histories, and no `claude` program to offer."""
+    folder = home.folder / "user"
+    for kind, name in (("claude-code", ".claude"), ("codex", ".codex")):
+        shutil.copytree(bundled("data/example") / kind, folder / name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setattr("memory_assets.cli.init.offer_claude_code", lambda *_, **__: None)
+    return folder
+
+
+def on_a_terminal(home, monkeypatch, answers, *arguments):
+    monkeypatch.setattr(sys, "stdin", Terminal(answers))
+    with redirect_stdout(Terminal()) as screen, pytest.raises(SystemExit, match="0"):
+        main(["--home", str(home.path), "init", *arguments])
+    return screen.getvalue()
+
+
+def test_a_script_only_adds_whatever_it_answers(home, user, monkeypatch):
+    files = sorted(user.rglob("*"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n" + "y\n" * 9))
+    home.cli("init")
+    assert [row["kind"] for row in home.cli("sources", "--json").rows] == ["claude-code"]
+    assert [(row["kind"], row["added"]) for row in home.cli("init", "--json").rows] == [("codex", False)]
+    assert "[Y/n]" not in on_a_terminal(home, monkeypatch, "y\n" * 9, "--yes")
+    assert [source.synced_at for source in home.memory.sources()] == [None, None]
+    assert sorted(user.rglob("*")) == files
+
+
+def test_a_terminal_is_led_to_a_connected_agent_before_any_index_or_journal(home, user, monkeypatch):
+    monkeypatch.setattr(review_session, "_read_key", iter("aq").__next__)
+    add, read, review, claude_code, codex, the_rest = "\n\n", "\n", "\n", "\ny\nn\n", "\nn\n", "n\n"
+    screen = on_a_terminal(home, monkeypatch, add + read + review + claude_code + codex + the_rest)
+    (approved,) = home.memory.memories()
+    assert approved.text in home.published()
+    assert [connection.agent for connection in home.memory.connections()] == ["claude-code"]
+    assert (user / ".claude/rules/memory-assets.md").exists()
+    assert "`memory sync` does whatever is left" in screen
+    assert {"embeddings", "keyword_index", "daily_summaries"} <= home.memory.status().out_of_date.keys()
+
+    asked = []
+    summary = home.memory.sync(until="memory_queue")
+    monkeypatch.setattr(Memory, "sync", lambda _, until=None, **__: asked.append(until) or summary)
+    screen = on_a_terminal(home, monkeypatch, "\nn\nn\n\n")
+    assert (asked, "Connect claude-code" in screen) == (["memory_queue", None], False)
+
+
+def test_each_step_of_a_sync_has_its_own_time_left(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", screen := Terminal())
+    with output.progress_bar() as listener:
+        for step in (("Reading files", 0, 2), ("Reading files", 2, 2), ("Extracting", 0, 4), ("Extracting", 1, 4)):
+            listener(*step)
+    last = screen.getvalue().rpartition("Extracting")[2]
+    assert "25%" in last and "left" in last
