@@ -1,4 +1,4 @@
-"""`memory demo`: the main job on an invented person's sources, in a scratch home."""
+"""`memory demo`: the main job on an invented person's sources, in a home of its own."""
 
 import shlex
 import shutil
@@ -9,72 +9,106 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from memory_assets.cli.cards import print_outcome, print_provenance, print_queue
+from memory_assets.cli.cards import print_card, print_outcome, print_provenance, print_queue
 from memory_assets.cli.context import wants_json
-from memory_assets.cli.output import print_json, progress_bar, say, short_path
-from memory_assets.cli.sync import print_summary
-from memory_assets.errors import UnavailableError
+from memory_assets.cli.output import plural, print_json, progress_bar, say, short_path
+from memory_assets.errors import InvalidInputError, UnavailableError
 
 if TYPE_CHECKING:
     from memory_assets.api import Memory
+    from memory_assets.api.syncs import SyncSummary
+    from memory_assets.review.candidates import Candidate
 
 commands = typer.Typer()
 
-SOURCES = {"claude-code": "claude-code", "codex": "codex", "obsidian": "vault"}
-# The demo plays Ines, who decides on the candidates that hold these words.
-APPROVE = ("short answers", "use uv", "mock the database", "allergic")
-REJECT = "greyhound"
-CORRECT = ("Falmouth", "I live in Falmouth, Cornwall.")
+SOURCES = {
+    "claude-code": "claude-code",
+    "codex": "codex",
+    "obsidian": "vault",
+    "mail": "mail.mbox",
+    "calendar": "calendar.ics",
+}
+LATER = "chat.jsonl"
+INES = "ines@example.com"
+PROJECT = "workspace:tidewatch"
+# The demo plays Ines, who approves every lesson and the cards that hold these words, however they rank.
+APPROVE = ("use uv", "mock the database", "Black", "short answers")
+DISMISS = ("greyhound",)
 
 
 @commands.command(rich_help_panel="Sources")
 def demo(context: typer.Context) -> None:
-    """Run the main job on example data, in a scratch home. Needs no API key."""
-    from memory_assets.api import Memory
-    from memory_assets.config import bundled
-
-    scratch = Path(tempfile.mkdtemp(prefix="memory-demo-"))
-    shutil.copytree(bundled("data/example"), scratch / "example")
-    memory = Memory(scratch / "home", publish=False)
-    for kind, folder in SOURCES.items():
-        memory.add(kind, scratch / "example" / folder)
+    """Run the main job on example data, in a scratch home or an empty --home. Needs no API key."""
+    memory, example = _set_up(context.obj.home)
     if wants_json(context):
+        memory.add("jsonl", example / LATER)
         print_json([{"home": memory.home} | memory.sync().model_dump()])
         return
 
-    _step("memory sync", "an invented person's vault and agent sessions")
+    _step("memory sync", "an invented person's agent sessions, notes, mail and calendar")
+    summary = _sync(memory)
+    say(f"Read {plural(summary.files_read, 'file')}, and proposed {plural(summary.proposed, 'card')}.")
+    lessons = _review(memory)
+
+    _step(f"memory add {LATER} && memory sync && memory review", "a week later, she changes her mind")
+    memory.add("jsonl", example / LATER)
+    _sync(memory)
+    for card in memory.queue():
+        if card.replaces:
+            print_card(card, [memory.candidate(old) for old in card.replaces], 0, card.scope, "1 of 1")
+            print_outcome(memory.approve(card.id))
+    memory.publish()
+
+    _step(f"memory show {PROJECT}", "the MEMORY.md that her agents load")
+    say(memory.show(PROJECT).rstrip())
+    for habit in (lesson for lesson in lessons if lesson.type == "habit"):
+        _step(f"memory why {habit.id[:8]}", "every line leads back to its evidence")
+        print_provenance(memory.why(habit.id))
+    _say_what_next(memory)
+
+
+def _set_up(home: Path | None) -> tuple["Memory", Path]:
+    """The home, and a copy of the example to play with. `MEMORY_HOME` is the owner's real one, so it does not count."""
+    from memory_assets.api import Memory
+    from memory_assets.config import absolute, bundled
+
+    if home and (folder := absolute(home)).exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InvalidInputError(
+            f"{folder} is in use, and the demo would put an invented person's memories in it.",
+            "Name a new or empty folder, or leave --home out.",
+        )
+    scratch = Path(tempfile.mkdtemp(prefix="memory-demo-"))
+    example = shutil.copytree(bundled("data/example"), scratch / "example")
+    memory = Memory(home or scratch / "home", publish=False)
+    for kind, name in SOURCES.items():
+        memory.add(kind, example / name, me=[INES] if kind in ("mail", "calendar") else ())
+    return memory, example
+
+
+def _sync(memory: "Memory") -> "SyncSummary":
     with progress_bar() as listener:
         summary = memory.sync(on_progress=listener)
     if summary.waiting:
         raise UnavailableError(" ".join(summary.waiting))
-    print_summary(summary)
-
-    _step("memory queue", "nothing is published until she approves it")
-    print_queue(memory.queue())
-    approved = _review(memory)
-    memory.publish()
-    for scope in dict.fromkeys(found.scope for found in memory.memories()):
-        _step(f"memory show {scope}", "what her agents load")
-        say(memory.show(scope).rstrip())
-    _step(f"memory why {approved[0][:8]}", "every line leads back to her own words")
-    print_provenance(memory.why(approved[0]))
-    _say_what_next(memory)
+    return summary
 
 
-def _review(memory: "Memory") -> list[str]:
-    def holding(*words: str) -> list[str]:
-        return [found.id for word in words for found in memory.queue() if word in found.text]
-
-    approved = holding(*APPROVE)
-    _step(f"memory approve {' '.join(id_[:8] for id_ in approved)}")
-    print_outcome(memory.approve(approved))
-    for id_ in holding(REJECT):
-        _step(f"memory reject {id_[:8]}", "true, but of no use to an agent")
-        print_outcome(memory.reject(id_))
-    for id_ in holding(CORRECT[0]):
-        _step(f"memory correct {id_[:8]} {shlex.quote(CORRECT[1])}")
-        print_outcome(memory.correct(id_, CORRECT[1]))
-    return approved
+def _review(memory: "Memory") -> list["Candidate"]:
+    """Decide as Ines would, and return the lessons among what she approved."""
+    cards = memory.queue()
+    _step("memory queue", "what she said, what she keeps asking, and what her agents keep getting wrong")
+    lessons = [card for card in cards if card.evidence != "said" and card.offered]
+    kept = [card for card in cards if card in lessons or any(words in card.text for words in APPROVE)]
+    dismissed = [card for card in cards if any(words in card.text for words in DISMISS)]
+    shown = [card for card in cards if card in kept + dismissed or card.scope == "private"]
+    print_queue(shown)
+    say((f"… and {len(cards) - len(shown)} more", "dim"))
+    _step(f"memory approve {' '.join(card.id[:8] for card in kept)}")
+    say(f"Approved {len(memory.approve([card.id for card in kept]).decisions)}. No agent sees the rest.")
+    for card in dismissed:
+        _step(f"memory dismiss {card.id[:8]}", "true, but of no use to an agent")
+        print_outcome(memory.dismiss(card.id))
+    return lessons
 
 
 def _say_what_next(memory: "Memory") -> None:
@@ -85,7 +119,7 @@ def _say_what_next(memory: "Memory") -> None:
     say(("\nGo on with this example:", "bold"))
     say(f"  {here} review\n  {here} search 'retry logic'\n  {here} serve")
     say(("Or start on your own history:", "bold"))
-    say(f"  {program} init\n  {program} sync\n  {program} review")
+    say(f"  {program} init")
 
 
 def _step(command: str, comment: str = "") -> None:

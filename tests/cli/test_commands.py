@@ -1,14 +1,13 @@
 import io
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 
 import pytest
 
-from memory_assets import Memory
+from memory_assets import Memory, QueueFilter
 from memory_assets.config import bundled
 from tests.web.seeding import add_cards
 
@@ -21,26 +20,42 @@ def unpublished(monkeypatch):
     monkeypatch.setattr(Memory, "publish", lambda self: ())
 
 
-def test_the_demo_runs_the_main_job(home, monkeypatch):
+def test_the_demo_shows_each_kind_of_memory_in_the_home_that_is_named(home, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(home.folder))
-    ran = home.cli("demo")
+    ran = home.cli("demo", "--home", home.folder / "demo")
     assert ran.code == 0
-    for word in ("Approved", "Rejected", "Corrected", "memory why", "2026-03-09.md:3"):
-        assert word in ran.out
-    (published,) = home.folder.glob("memory-demo-*/home/memory/user/MEMORY.md")
-    assert "I live in Falmouth, Cornwall." in published.read_text()
-    assert not re.search("pirate|trawler", ran.out)
+    for words in ("(in 3 sessions)", "Dismissed", "replaces: We use Black", "memory why"):
+        assert words in " ".join(ran.out.split())
+    published = (home.folder / "demo/memory/workspaces/tidewatch/MEMORY.md").read_text()
+    assert published in ran.out
+    for words in ("We use uv", "draft PR", "`uv run alembic` worked", "`make test`", "Ruff"):
+        assert words in published
+    assert "We use Black" not in published
+    demo = Memory(home.folder / "demo")
+    assert [source.events > 0 and not source.problems for source in demo.sources()] == [True] * 6
+    assert not re.search("pirate|trawler|bees", " ".join(card.text for card in demo.queue()))
+    assert f"proposed {demo.count(QueueFilter(status=None)) - 1} cards" in ran.out  # One came later.
 
 
-def test_init_offers_what_it_finds(home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home.folder))
-    for kind, folder in (("claude-code", ".claude"), ("codex", ".codex")):
-        shutil.copytree(bundled("data/example") / kind, home.folder / folder)
-    monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n"))
-    home.cli("init")
-    assert [row["kind"] for row in home.cli("sources", "--json").rows] == ["claude-code"]
-    home.cli("init", "--yes")
-    assert len(home.memory.sources()) == 2
+def test_the_demo_refuses_a_home_that_is_in_use(home):
+    ran = home.cli("demo")
+    assert (ran.code, "is in use" in ran.err, home.memory.sources()) == (1, True, [])
+
+
+@pytest.mark.parametrize("command", [[], ["add"], ["queue"], ["connect"]])
+def test_help_shows_no_python_type_after_an_option(home, command):
+    ran = home.cli(*command, "--help")
+    assert "--help" in ran.out
+    assert not re.search(r"--\S+ +(?:-\S+ +)?<\w+>", ran.out)
+
+
+def test_a_type_is_shown_and_may_be_typed_by_one_name(home, unpublished):
+    assert home.cli("remember", "Never push to main.", "--type", "instruction").code == 0
+    for typed in ("instruction", "self_correction"):
+        (row,) = home.cli("queue", "--status", "all", "--type", typed, "--json").rows
+        assert row["type"] == "self_correction"
+    assert " instruction " in home.cli("queue", "--status", "all").out
+    assert "· instruction ·" in home.cli("why", row["id"]).out
 
 
 def test_review_takes_one_key_a_card(home, monkeypatch, unpublished):
