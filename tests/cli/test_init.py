@@ -53,7 +53,7 @@ def test_a_terminal_is_led_to_a_connected_agent_before_any_index_or_journal(home
     assert [connection.agent for connection in home.memory.connections()] == ["claude-code"]
     assert (user / ".claude/rules/memory-assets.md").exists()
     assert "`memory sync` does whatever is left" in screen
-    assert {"embeddings", "keyword_index", "daily_summaries"} <= home.memory.status().out_of_date.keys()
+    assert {"keyword_index", "daily_summaries"} <= home.memory.status().out_of_date.keys()  # Vectors follow the first.
 
     asked = []
     summary = home.memory.sync(until="memory_queue")
