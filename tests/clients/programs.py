@@ -14,14 +14,15 @@ KEY = "made-up-key"
 def clean_environment(user):
     """Nothing of this machine's but the system's own programs. The fresh copies come first."""
     fresh = Path(os.environ["MEMORY_TEST_CLIENTS"]).resolve() / "node_modules" / ".bin"
-    assert all((fresh / program.command[0]).exists() for program in PROGRAMS), "run `make test-clients`"
+    assert all((fresh / agent.program).exists() for agent in PROGRAMS), "run `make test-clients`"
     path = os.pathsep.join([str(fresh), str(Path(shutil.which("node")).parent), os.defpath])
     our_models = {"HF_HOME": os.environ["HF_HOME"], "HF_HUB_OFFLINE": "1"}
     return {"HOME": str(user), "PATH": path, "LANG": "C.UTF-8", "TZ": "UTC", "SHELL": "/bin/bash"} | our_models
 
 
 class Program:
-    """`command` is followed by `options`, and then by the prompt."""
+    options = ()
+    before_prompt = ()
 
     def __init__(self, user, project, server):
         self.user, self.project, self.server = user, project, server
@@ -30,22 +31,25 @@ class Program:
             (user / name).parent.mkdir(parents=True, exist_ok=True)
             (user / name).write_text(text)
 
-    def ask(self, prompt, *replies, command=None):
-        """Take one turn in the project, on the agent's screen, and return the requests that it made."""
+    def ask(self, prompt, *replies):
+        """Take one turn in the project, with the prompt given at launch, and return the requests that it made."""
+        return self._turn([self.program, *self.options, *self.before_prompt, prompt], replies)
+
+    def carry_on(self, command, cue, prompt, *replies):
+        """The same in an earlier session, with the prompt typed once the screen shows the cue."""
+        return self._turn([*command, *self.options], replies, cue=cue, typed=prompt)
+
+    def _turn(self, command, replies, **typing):
         self.server.expect(*replies)
-        self.screen = run_until(
-            lambda: not self.server.script,
-            [*(command or self.command), *self.options, prompt],
-            cwd=self.project,
-            env=self.environment | {"TERM": "xterm-256color"},
-        )
+        environment = self.environment | {"TERM": "xterm-256color"}
+        self.screen = run_until(lambda: not self.server.script, command, cwd=self.project, env=environment, **typing)
         assert not self.server.script, self.screen[-3000:]
         return self.server.turns
 
 
 class ClaudeCode(Program):
     name = "claude-code"
-    command = ("claude",)
+    program = "claude"
     options = ("--allowedTools=Bash,Write", "--permission-mode=manual")
 
     def files(self):
@@ -73,7 +77,7 @@ class ClaudeCode(Program):
 
 class Codex(Program):
     name = "codex"
-    command = ("codex",)
+    program = "codex"
     # The owner would be asked to trust the hooks, and a daemon would outlive the test.
     options = ("--dangerously-bypass-hook-trust", "--no-daemon")
 
@@ -103,8 +107,9 @@ class Codex(Program):
 
 class Gemini(Program):
     name = "gemini"
-    command = ("gemini",)
-    options = ("--model=gemini-2.5-pro", "--yolo", "--prompt-interactive")
+    program = "gemini"
+    options = ("--model=gemini-2.5-pro", "--yolo")
+    before_prompt = ("--prompt-interactive",)
 
     def variables(self):
         return {"GOOGLE_GEMINI_BASE_URL": self.server.url, "GEMINI_API_KEY": KEY}
@@ -129,8 +134,8 @@ class Gemini(Program):
 
 class OpenCode(Program):
     name = "opencode"
-    command = ("opencode",)
-    options = ("--prompt",)
+    program = "opencode"
+    before_prompt = ("--prompt",)
 
     def variables(self):
         return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}

@@ -22,8 +22,11 @@ _ANSWERS = {
 _CONTROL = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 
 
-def run_until(is_done, command, **options):
-    """Run a program until `is_done()`, quit it with Ctrl-C, and return the words that it drew."""
+def run_until(is_done, command, *, cue=None, typed="", **options):
+    """Run a program until `is_done()`, quit it with Ctrl-C, and return the words that it drew.
+
+    Once it has drawn the `cue`, a line is typed.
+    """
     ours, theirs = pty.openpty()
     fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 50, 160, 0, 0))
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True, **options)
@@ -37,6 +40,11 @@ def run_until(is_done, command, **options):
                 os.write(ours, b"".join(answer for question, answer in _ANSWERS.items() if question in piece))
 
     try:
+        if cue:
+            watch(SECONDS, lambda: cue.encode() in drawn)
+            for keys in (typed, "\r"):
+                watch(_SETTLING_SECONDS)
+                os.write(ours, keys.encode())
         watch(SECONDS, is_done)
         watch(_SETTLING_SECONDS)
         for _ in range(60):

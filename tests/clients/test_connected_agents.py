@@ -121,7 +121,7 @@ def test_the_fork_command_carries_the_session_on(session):
     assert "glaze.txt" in point.model_dump_json() and "deleted" not in point.reason
     _, folder, _, *command = shlex.split(point.fork_command)
     assert folder == str(agent.project)
-    (turn,) = agent.ask("And the glaze firing?", "Hotter.", command=command)
+    (turn,) = agent.carry_on(command, "thousand", "And the glaze firing?", "Hotter.")
     assert PROMPT in turn and "About a thousand degrees." in turn
     if agent.name in WITH_HOOKS:
         _wait_for_sync(session.home)
