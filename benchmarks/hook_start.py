@@ -27,7 +27,7 @@ PITFALL = "`kilnctl fire --dry` fails with `unknown flag: --dry`. `kilnctl fire 
 REQUESTS = {
     "SessionStart": {},
     "UserPromptSubmit": {
-        "prompt": "Thanks, the header looks right. Now deploy the service once its contract tests pass."
+        "prompt": "Thanks. Who draws the gateway header? Now deploy the service once its contract tests pass."
     },
     "PostToolUseFailure": {"tool_input": {"command": "kilnctl fire --dry"}, "error": "unknown flag: --dry\n" * 200},
 }
@@ -41,6 +41,8 @@ def installed_hooks(root: Path, memories: int) -> dict[str, str]:
         name = "".join(random.choices("bcdfghklmnprt", k=8))
         text = f"The service {name} is deployed from its own branch, and only after its contract tests have passed."
         memory.remember(text, scope="workspace:kiln", type="workspace_convention")
+    # A fact ranks below the conventions, so it is left out of the full MEMORY.md, for the prompt hook to give.
+    memory.remember("The header is drawn by the gateway, not by the service.", scope="workspace:kiln")
     memory.remember(PITFALL)
     memory.remember("Ask before rewriting history.", scope="agent:claude-code")
     publish_files(Store(Home(memory.home)))
@@ -60,7 +62,7 @@ def milliseconds(command: str, request: dict[str, object] | None = None) -> floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=60)
-    parser.add_argument("--memories", type=int, default=200)
+    parser.add_argument("--memories", type=int, default=35, help="35 or more, to fill a MEMORY.md.")
     options = parser.parse_args()
     random.seed(0)
     with tempfile.TemporaryDirectory() as scratch:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from memory_assets.publish.agents import catalog
 from memory_assets.publish.agents.obstacles import additions, obstacles
 
 
@@ -59,3 +60,15 @@ def test_codex_is_said_to_need_its_hooks_trusted_until_they_are(home, user):
         for event in ("session_start", "session_end", "user_prompt_submit", "post_tool_use", "stop"):
             config.write(f'[hooks.state."{user}/.codex/hooks.json:{event}:0:0"]\ntrusted_hash = "sha256:1"\n')
     assert additions(home.memory.connections()[0], home.path) == []
+
+
+def test_an_agent_connected_before_an_upgrade_is_told_what_is_new(home, user, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(catalog, "_CLAUDE_HOOKS", {"SessionStart": "start", "SessionEnd": "end"})
+        home.memory.connect("claude-code")
+    assert found(home) == ""
+    assert "would now add the UserPromptSubmit hook" in additions(home.memory.connections()[0], home.path)[0]
+
+    assert len(home.memory.connect("claude-code")) == 3
+    home.memory.disconnect("claude-code")
+    assert list(user.iterdir()) == []

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from memory_assets.publish.agents.hooks.words import error_words, topic_words, w
 
 MOST = 3
 CLOSENESS = 0.3
-"""The least cosine between a sentence of the prompt and a memory, over their weighted words."""
+"""The least weight of the words that a sentence shares with a memory, over the geometric mean of their lengths."""
 
 _GIST_WORDS = 6
 """A longer sentence or memory counts as this long: reasons and examples do not make it less apt."""
@@ -48,17 +48,22 @@ def for_prompt(reminders: Sequence[Reminder], prompt: str, given: Collection[str
     """The closest first."""
     typed = _typed(prompt)[:_PROMPT_CHARACTERS]
     sentences = [words for sentence in re.split(_SENTENCE_END, typed) if (words := topic_words(sentence))]
-    asked = set().union(*sentences)
-    related = [(known, words) for known in reminders if not asked.isdisjoint(words := known.topic.split())]
-    spread = Counter(word for _, words in related for word in asked.intersection(words))
-    weights = {word: weight(word, count) for word, count in spread.items()}
+    holders = defaultdict(list)
+    for number, sentence in enumerate(sentences):
+        for word in sentence:
+            holders[word].append(number)
+    related = [(known, shared) for known in reminders if (shared := holders.keys() & known.topic.split())]
+    weights = {word: weight(word, count) for word, count in Counter(w for _, ws in related for w in ws).items()}
 
-    def cosine(sentence: set[str], words: list[str]) -> float:
-        shared = sentence.intersection(words)
-        size = min(len(sentence), _GIST_WORDS) * min(len(words), _GIST_WORDS)
-        return sum(weights[word] for word in shared) / math.sqrt(size) if shared else 0
+    def closeness(known: Reminder, shared: set[str]) -> float:
+        sums: defaultdict[int, float] = defaultdict(float)
+        for word in shared:
+            for number in holders[word]:
+                sums[number] += weights[word]
+        size = min(known.topic.count(" ") + 1, _GIST_WORDS)
+        return max(total / math.sqrt(size * min(len(sentences[n]), _GIST_WORDS)) for n, total in sums.items())
 
-    scored = [(max(cosine(s, words) for s in sentences), known) for known, words in related if known.id not in given]
+    scored = [(closeness(known, shared), known) for known, shared in related if known.id not in given]
     return [known for score, known in sorted(scored, reverse=True)[:MOST] if score >= CLOSENESS]
 
 

@@ -35,7 +35,7 @@ _EVERYDAY = """
 
 def topic_words(text: str) -> set[str]:
     """Rough stems of the words that say what a text is about. A name counts by its parts, and a path by its last."""
-    found = set()
+    found: set[str] = set()
     names = " ".join(part.rstrip("/").rpartition("/")[2] if part.isascii() else part for part in text.lower().split())
     for word in _WORD.findall(names):
         if not word.isascii() and max(word) >= _UNSPACED:

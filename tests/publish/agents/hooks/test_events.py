@@ -1,7 +1,9 @@
 import json
 import os
+import re
 
 import pytest
+from markdown_it import MarkdownIt
 
 from memory_assets.publish.agents.connections import refresh
 from memory_assets.publish.agents.hooks import syncs
@@ -62,7 +64,8 @@ def test_a_pitfall_comes_at_each_failure_as_inert_text_until_it_is_forgotten(hom
 
     given = context(hook("command", **ran, error="Exit code 1\ndoor open"), "PostToolUseFailure")
     assert given.count("\n") == 3 and given.count("<!-- memory-assets:end") == 1
-    assert " @~" not in given and "](http" not in given
+    drawn = MarkdownIt().renderInline(given.split("\n")[2])
+    assert "<a " not in drawn and "@" not in re.sub("<code>.*?</code>", "", drawn)
     for response in ("door open\n", {"stdout": "", "stderr": "door open"}):
         assert context(hook("command", **ran, tool_response=response), "PostToolUse") == given
     assert hook("command", **ran, tool_response="firing") == ""
