@@ -111,7 +111,7 @@ def print_card(candidate: "Candidate", memories: Sequence["Candidate"], chosen: 
 
 
 def print_outcome(outcome: "Outcome") -> None:
-    from memory_assets.review.decisions import REFUSALS
+    from memory_assets.review.decisions import OUTDATES, REFUSALS
 
     if outcome.message:
         say(outcome.message)
@@ -119,12 +119,16 @@ def print_outcome(outcome: "Outcome") -> None:
     if not outcome.decisions:
         say("Nothing changed: that was decided already.")
     for decision in outcome.decisions:
+        if decision.rule == OUTDATES:
+            continue
         say(
             (f"{_DONE[decision.action]:<9} ", "bold"),
             (f"{decision.candidate_id[:8]} {decision.scope} ", "dim"),
             decision.text,
             (f" (until {decision.expires})" * bool(decision.expires and decision.action not in REFUSALS), "yellow"),
         )
+        for old in filter(outcome.replaced.__contains__, decision.replaces):
+            say((f"{'Replaces':<9} ", "yellow"), (f"{old[:8]} ", "dim"), outcome.replaced[old])
     for warning in outcome.warnings:
         warn(f"Warning: {warning}")
 

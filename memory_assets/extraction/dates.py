@@ -126,7 +126,8 @@ def _reading(phrase: re.Match[str], before: str, after: str, said: date) -> Date
         return None
     has_end = lead in _ENDS or bool(phrase["coming"])
     lasts = is_past or period.last < said or (not has_end and (lead in _OPENS or bool(_ONSET.search(clause))))
-    words = phrase[0] if phrase["calendar"] or phrase["possessive"] else _worded(phrase, lead, period, after)
+    names_month = re.search(rf"{_ANY_MONTH}|\d{{4}}", phrase["calendar"] or "", re.IGNORECASE)
+    words = phrase[0] if names_month or phrase["possessive"] else _worded(phrase, lead, period, after)
     if phrase[0][0].isupper() and not before.strip():
         words = words[0].upper() + words[1:]
     return Dated(words, None if lasts else period.last)
@@ -162,7 +163,8 @@ def _means_particular_days(phrase: re.Match[str], lead: str, before: str, after:
     if is_past:
         return bool(phrase["weekday"]) and lead == "on"
     if phrase["length"]:
-        is_stay = lead == "for" and "year" not in phrase["length"] and _STATE.search(clause)
+        is_vague = re.search("couple|few", phrase["length"]) and re.search(r"\b(?:is|are) \w+ $", before)
+        is_stay = lead == "for" and "year" not in phrase["length"] and (is_vague or _STATE.search(clause))
         return bool(is_stay or (lead == "in" and (_PLAN.search(clause) or _DUE.search(before))))
     if lead in _ENDS and (lead not in ("to", "through") or phrase["calendar"] or _STATE.search(clause)):
         return True

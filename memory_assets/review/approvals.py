@@ -5,14 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.review.candidates import Candidate, find_candidates
-from memory_assets.review.decisions import KEPT_BOTH, Outcome, append, decide, snapshot
+from memory_assets.review.decisions import KEPT_BOTH, OUTDATES, Outcome, append, decide, snapshot
 from memory_assets.store import Session
 from memory_assets.store.session import json_list
 
 Choice = Callable[[Session, Candidate, str | None], Outcome]
 """A decision on one card, given the scope that the owner has chosen for it, if any."""
-
-_OUTDATES = "is newer than a card that contradicts it"
 
 _WRITTEN = "select id, written_at from candidates where id in (select unnest($ids::json::text[]))"
 _UPDATES = """
@@ -34,9 +32,10 @@ def approve(db: Session, cards: Sequence[Candidate], scopes: Mapping[str, str]) 
         if card.outdated_by and scopes.get(card.id, card.scope) == card.scope:
             (newer,) = find_candidates(db, card.outdated_by[:1])
             steps.append(newer.model_copy(update={"status": "pending", "replaces": (card.id,)}))
-            rules[newer.id] = _OUTDATES
+            rules[newer.id] = OUTDATES
             warnings.append(f"“{card.text}” is kept as history only: you later said “{newer.text}”")
-    return decide(db, "approve", steps, scope=scopes, rules=rules).model_copy(update={"warnings": tuple(warnings)})
+    outcome = decide(db, "approve", steps, scope=scopes, rules=rules)
+    return outcome.model_copy(update={"warnings": (*outcome.warnings, *warnings)})
 
 
 def replace(db: Session, card: Candidate, memory_id: str | None, scope: str | None) -> Outcome:

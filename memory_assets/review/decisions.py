@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Literal
 
+from pydantic import Field
+
 from memory_assets.errors import ConflictError
 from memory_assets.models import Frozen
 from memory_assets.review.candidates import Candidate, find_candidates
@@ -13,6 +15,8 @@ from memory_assets.store import Row, Session, dirty
 Action = Literal["approve", "reject", "dismiss", "correct", "same", "forget", "confirm", "undo", "reopen"]
 KEPT_BOTH = "kept beside the memories that are close to it"
 """The rule of an approval that no conflict card is to follow."""
+OUTDATES = "is newer than a card that contradicts it"
+"""The rule of a memory's renewed approval, which only keeps it above an older card that was approved in that step."""
 REFUSALS = ("reject", "dismiss", "forget")
 
 
@@ -40,6 +44,8 @@ class Outcome(Frozen):
     """Something that was published no longer holds as it was published."""
     warnings: tuple[str, ...] = ()
     """Other memories that the new one seems to contradict or repeat, a sentence for each."""
+    replaced: dict[str, str] = Field(default_factory=dict)
+    """The wording of each memory that it retired, by id."""
     kept: tuple[str, ...] = ()
     """The candidates that an undo left as they are, since a later decision has overtaken the one to undo."""
     message: str = ""
@@ -83,7 +89,17 @@ def decide(
                 "typed_event_id": typed_event_id,
             }
         )
-    return append(db, rows, withdrew=withdrew)
+    outcome = append(db, rows, withdrew=withdrew)
+    approvals = () if action in REFUSALS else outcome.decisions
+    old_ids = [old for decision in approvals for old in decision.replaces]
+    wordings = "select candidate_id, text from stg_verdicts where candidate_id in $ids"
+    ended = [
+        f"“{decision.text}” ended on {decision.expires}, so it is kept as history and not published."
+        for decision in approvals
+        if decision.expires and decision.expires < db.value("select day from stg_today")
+    ]
+    replaced = db.pairs(wordings, ids=old_ids) if old_ids else {}
+    return outcome.model_copy(update={"replaced": replaced, "warnings": tuple(ended)})
 
 
 def approve_by_policy(db: Session, rules: Mapping[str, str]) -> Outcome:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from memory_assets.errors import InvalidInputError, NotFoundError
 from memory_assets.review.candidates import find_candidates
 from memory_assets.review.confirmations import withdraw
-from memory_assets.review.decisions import Decision, Outcome, append
+from memory_assets.review.decisions import OUTDATES, Decision, Outcome, append
 from memory_assets.store import Row, Session
 
 _NOUNS = {
@@ -52,9 +52,14 @@ def undo(db: Session, target: str | None = None, *, only: str | None = None) -> 
     the rest of a batch stays too, but for that one candidate.
     """
     steps = _steps_of(db, target or _last_batch(db))
-    steps = [step for step in steps if step["candidate_id"].startswith(only or "")]
+    # A renewed approval is not the owner's own step. It goes, or stays, with the card that it was made for.
+    renewals = [step for step in steps if step["rule"] == OUTDATES and len(steps) > 1]
+    steps = [step for step in steps if step not in renewals and step["candidate_id"].startswith(only or "")]
     undone, kept = [s for s in steps if not s["overtaken_by"]], [s for s in steps if s["overtaken_by"]]
-    outcome = _unconfirm(db, undone) if undone and undone[0]["action"] == "confirm" else _undecide(db, undone)
+    cards = {step["candidate_id"] for step in undone}
+    renewals = [step for step in renewals if cards.issuperset(step["replaces"]) and not step["overtaken_by"]]
+    is_confirmation = undone and undone[0]["action"] == "confirm"
+    outcome = _unconfirm(db, undone) if is_confirmation else _undecide(db, undone + renewals)
     sentences = [*_undone(db, undone), *_kept(kept)] or ["Nothing changed: that was undone already."]
     return outcome.model_copy(update={"kept": tuple(s["candidate_id"] for s in kept), "message": " ".join(sentences)})
 

@@ -121,7 +121,7 @@ def test_a_lost_file_and_a_new_size_are_noticed(home, remember):
 
 
 def test_a_memory_leaves_its_file_the_day_after_it_expires(home, remember):
-    remember("I am in Ghent this week.")
+    remember("I am in Ghent.")
     for days_left, is_there in ((0, True), (-1, False)):
         with home.store.write() as db:
             db.execute("update decisions set expires = current_date + $days", days=days_left)

@@ -68,3 +68,22 @@ def test_the_audit_trail_names_each_step_for_what_it_did(home, remember):
     assert [batch.kind for batch in trail if batch.in_force] == ["forget"]
     assert trail[1].entries[0].scope_before == "user"
     assert [batch.entries[0].exists for batch in trail[-3:]] == [True, False, False]
+
+
+def test_undoing_an_outdated_card_leaves_the_newer_memory_as_it_was(home, remember):
+    card = home.memory.propose(LEEDS, author="test")
+    remember("I moved to Porto.")
+    batch = home.memory.approve(card.id).batch_id
+    home.memory.forget(card.id)
+    assert home.memory.undo(batch).decisions == ()
+    home.memory.undo()
+    assert home.memory.undo(batch).message == f"Undid the approval of “{LEEDS}” It is pending again."
+    assert (texts(home), home.pending()) == (["I moved to Porto."], [LEEDS])
+
+
+def test_an_approval_says_what_it_retired_and_what_has_already_ended(home, remember):
+    (leeds,) = remember(LEEDS)
+    ids = add_cards(home, {"text": YORK, "replaces": [leeds]}) + add_cards(home, {"text": TEA, "expires": "2020-01-01"})
+    ran = home.cli("approve", *ids)
+    assert f"Replaces  {leeds[:8]} {LEEDS}" in ran.out
+    assert f"“{TEA}” ended on 2020-01-01" in ran.err

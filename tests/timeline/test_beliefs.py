@@ -43,9 +43,9 @@ def test_a_replacement_ends_the_old_memory_until_it_is_undone(home):
 
 
 def test_a_memory_holds_through_its_last_day(home):
-    on(home, 2, home.memory.remember("I am in Oslo this week."), expires=date(2026, 3, 8))
+    on(home, 2, home.memory.remember("I am in Oslo."), expires=date(2026, 3, 8))
 
-    assert held(home, 8) == [("I am in Oslo this week.", 2, 8, "expired")]
+    assert held(home, 8) == [("I am in Oslo.", 2, 8, "expired")]
     assert held(home, 9) == []
 
 
