@@ -11,8 +11,9 @@ _BEARINGS = """
 with card as (select family, expires, replaces from candidates where id = $id)
 select
     exists (select 1 from card where expires is not null or len(replaces) > 0)
-        or exists (select 1 from candidates join card using (family) where id <> $id),
-    exists (
+        or exists (select 1 from candidates join card using (family) where id <> $id)
+        or exists (select 1 from proposals where list_has_any(replaces, string_split($replaces, ' '))),
+    $replaces <> '' or exists (
         select 1 from pairs p join decisions d on md5_number_lower(d.text) = p.other
         where p.wording = md5_number_lower($text) and d.candidate_id <> $id and d.action in ('approve', 'correct'))
 """
@@ -25,9 +26,10 @@ def follow_decisions(store: Store, outcome: Outcome) -> Outcome:
     first, *more = outcome.decisions
     regroups = merges = True
     # The usual step: a first verdict, on one card.
-    if not (more or first.link_id or first.replaces):
+    if not (more or first.link_id):
         with store.read() as db:
-            ((regroups, merges),) = db.execute(_BEARINGS, id=first.candidate_id, text=first.text).fetchall()
+            card = {"id": first.candidate_id, "text": first.text, "replaces": " ".join(first.replaces)}
+            ((regroups, merges),) = db.execute(_BEARINGS, **card).fetchall()
     if regroups or merges:
         from memory_assets.review.cards import update_cards
         from memory_assets.review.syntheses import propose_syntheses
