@@ -44,14 +44,12 @@ class Intake:
     ) -> Row:
         event = redact(event)
         ts = _instant(event.ts)
-        name = (kind, event.thread_id, event.external_id) if local_ids else (kind, event.external_id)
-        content = (event.text, str(event.withdrawn), *((str(ts), str(event.role)) if local_ids else ()))
         # Two vaults can each have a README.md, and neither is a version of the other.
         within = (source_id or "") if local_ids or event.document else ""
         self._seq += 1
         return {
-            "id": digest(*name, *content),
-            "identity": digest(within, *name),
+            "id": _event_id(event, event.text, kind, local_ids=local_ids),
+            "identity": digest(within, *_name(event, kind, local_ids=local_ids)),
             "source": kind,
             "external_id": event.external_id,
             "thread_id": event.thread_id,
@@ -110,28 +108,31 @@ class Intake:
         """The row without its purged passages, or None if nothing else is left of it."""
         return self._tombstones.scrub(row) if self._tombstones else row
 
-    def unless_purged_as_read(self, event: Event, row: Row) -> Row | None:
-        """Like `unless_purged`, for a purge that an earlier reader's version of the event went through."""
+    def unless_purged_as_read(self, event: Event, row: Row, *, local_ids: bool) -> Row | None:
+        """Like `unless_purged`, also if the event was purged as an earlier release read it.
+
+        That may have kept a wrapper, or missed a secret, which is the likeliest reason for the purge.
+        """
         if not self._tombstones:
             return row
-        thread = (row["source"], event.thread_id)
-        # Answers to forms were left out then, so no purge could take them along with the rest of their session.
-        was_left_out = event.meta.get("extra") in ("question", "answer")
-        if was_left_out and self._is_erased.get(thread):
-            return None
-        as_sent = event.wrapped_text and digest(
-            row["source"], event.external_id, redact_text(event.wrapped_text), "False"
-        )
-        kept = self._tombstones.scrub(row, former_id=as_sent)
-        if event.channel == "agent":
+        kept = self._tombstones.scrub(row)
+        wrapped = (event.wrapped_text, redact_text(event.wrapped_text)) if event.wrapped_text else ()
+        for text in {event.text, *wrapped} - {row["text"]}:
+            former = {"id": _event_id(event, text, row["source"], local_ids=local_ids), "text": text}
+            if not self._tombstones.scrub(row | former):
+                kept = None
+        if event.channel == "agent" and not is_from_form(event):
+            thread = (row["source"], event.thread_id)
             self._is_erased[thread] = self._is_erased.get(thread, True) and not kept
         return kept
 
-    def is_purged(self, command: Row) -> bool:
-        """Also if its session was purged, or a phrase in it, before commands were stored."""
-        thread = (command["source"], command["thread_id"])
+    def is_purged_with_session(self, row: Row, text: str) -> bool:
+        """For what format 1 left out, so that no purge could reach it: commands, and questions with their answers.
+
+        They go if all of their session's messages went, or a phrase that they hold. So ask once those are read.
+        """
         return bool(self._tombstones) and (
-            self._is_erased.get(thread, False) or self._tombstones.hides_command(command)
+            self._is_erased.get((row["source"], row["thread_id"]), False) or self._tombstones.hides(row, text)
         )
 
     def _day(self, event: Event, ts: datetime | None) -> date | None:
@@ -143,9 +144,22 @@ class Intake:
         return min(event.ts.date(), self._today) if event.all_day else ts.astimezone(self._zone).date()
 
 
+def is_from_form(event: Event) -> bool:
+    return event.meta.get("extra") in ("question", "answer")
+
+
 def identity_of(kind: str, external_id: str) -> str:
     """Of a message whose id is unique within its kind."""
     return digest("", kind, external_id)
+
+
+def _name(event: Event, kind: str, *, local_ids: bool) -> tuple[str, ...]:
+    return (kind, event.thread_id, event.external_id) if local_ids else (kind, event.external_id)
+
+
+def _event_id(event: Event, text: str, kind: str, *, local_ids: bool) -> str:
+    place = (str(_instant(event.ts)), str(event.role)) if local_ids else ()
+    return digest(*_name(event, kind, local_ids=local_ids), text, str(event.withdrawn), *place)
 
 
 def _instant(moment: datetime | None) -> datetime | None:

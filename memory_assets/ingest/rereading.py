@@ -26,7 +26,7 @@ def take_improvements(db: Session) -> list[str]:
     )
     db.execute("update event_log e set id = r.new, text = r.text from reworded r where e.id = r.old")
     db.execute("delete from candidates c using reworded r where c.event_id = r.old and not contains(r.text, c.quote)")
-    for table in ("locations", "decisions", "candidates", "evidence", "prompt_sentences"):
+    for table in ("locations", "decisions", "proposals", "candidates", "evidence", "prompt_sentences"):
         db.execute(f"update {table} t set event_id = r.new from reworded r where t.event_id = r.old")
     # A purge of the event must still find the results that quote it.
     db.execute(

@@ -10,12 +10,12 @@ from memory_assets.ingest.changes import Change, find_changes, storable_path
 from memory_assets.ingest.commands import settle_commands
 from memory_assets.ingest.inbox import settle
 from memory_assets.ingest.inbox_writer import InboxWriter, forget_files
-from memory_assets.ingest.intake import Intake, identity_of
+from memory_assets.ingest.intake import Intake, identity_of, is_from_form
 from memory_assets.ingest.workspaces import join_workspaces
 from memory_assets.models import Command, Event, Problem, Skipped
 from memory_assets.reports import Report, progress
 from memory_assets.sources import Record, source_kind
-from memory_assets.store import Store, dirty
+from memory_assets.store import Row, Store, dirty
 
 PROBLEMS_PER_FILE = 100
 
@@ -53,6 +53,7 @@ def _read_file(change: Change, intake: Intake, inbox: InboxWriter, counts: Count
     problems: list[Problem] = []
     skipped: Counter[str] = Counter()
     documents: set[str] = set()
+    forms: list[Row] = []
     for record in read_records(change):
         if isinstance(record, Event) and record.document:
             documents.add(record.document)
@@ -66,14 +67,22 @@ def _read_file(change: Change, intake: Intake, inbox: InboxWriter, counts: Count
         elif source.since and record.ts and record.ts.date() < source.since:
             skipped["before --since"] += 1
         elif isinstance(record, Command):
-            if not intake.is_purged(row := intake.command_row(record, source.kind, source.id, path)):
+            row = intake.command_row(record, source.kind, source.id, path)
+            if not intake.is_purged_with_session(row, f"{row['command']}\n{row['error'] or ''}"):
                 inbox.add_command(row)
         else:
             row = intake.row(record, source.kind, source.id, path, local_ids=local_ids, improves=change.improves)
-            if kept := intake.unless_purged_as_read(record, row):
-                inbox.add(kept)
-            else:
+            if not (kept := intake.unless_purged_as_read(record, row, local_ids=local_ids)):
                 skipped["purged"] += 1
+            elif is_from_form(record):
+                forms.append(kept)
+            else:
+                inbox.add(kept)
+    for row in forms:
+        if intake.is_purged_with_session(row, row["text"]):
+            skipped["purged"] += 1
+        else:
+            inbox.add(row)
     # A member of a zip that cannot be read has not been deleted, and neither has one that was never reached.
     members = [_MEMBER.match(problem.cause) for problem in problems]
     if (documents or change.path.suffix == ".md") and all(members) and len(members) < PROBLEMS_PER_FILE:

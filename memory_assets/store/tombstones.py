@@ -28,16 +28,12 @@ class Tombstones:
     def hides_file(self, path: str) -> bool:
         return self._has("file", path)
 
-    def scrub(self, row: Row, former_id: str | None = None) -> Row | None:
+    def scrub(self, row: Row) -> Row | None:
         """An inbox row with its purged passages blanked, so that spans and lines stay; None if all is gone."""
         text, home = row["text"], _home(row)
         if was_purged := self._has("home", home):
             self._homes_met.setdefault((row["source"], row["thread_id"]), set()).add(home)
-        if (
-            self._has("event", row["id"])
-            or self._has("event", former_id or "")
-            or self._has("identity", row["identity"])
-        ):
+        if self._has("event", row["id"]) or self._has("identity", row["identity"]):
             return None
         if row["document"] and self._has("document", text):
             return None
@@ -51,9 +47,8 @@ class Tombstones:
             return row
         return row | {"text": text} if _WORD.search(text) else None
 
-    def hides_command(self, row: Row) -> bool:
-        """Whether it was erased, or holds a phrase that `scrub` has found purged from its session."""
-        text = f"{row['command']}\n{row['error'] or ''}"
+    def hides(self, row: Row, text: str) -> bool:
+        """Whether a row was erased, or its text holds a phrase that `scrub` has found purged from its session."""
         homes = self._homes_met.get((row["source"], row["thread_id"]), ())
         return self._has("event", row["id"]) or any(self._without_phrases(text, home) != text for home in homes)
 

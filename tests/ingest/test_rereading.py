@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from memory_assets.sources import claude_code
+from memory_assets.sources import claude_code, redaction
 from memory_assets.sources.claude_code import transcript
 from memory_assets.sources.reading import conversation, spans
 from tests.sources.agents.invented import (
@@ -31,7 +31,9 @@ def first_reader():
         patch.setattr(claude_code, "KIND", replace(claude_code.KIND, version=1))
         patch.setattr(conversation, "unwrapped", str.strip)
         patch.setattr(conversation.Conversation, "commands", lambda self: iter(()))
+        patch.setattr(conversation.Conversation, "question", lambda *arguments: None)
         patch.setattr(spans, "elements", lambda text: [])
+        patch.setattr(spans, "marked_blocks", lambda text: [])
         patch.setattr(transcript, "scripted", lambda prompts, used_tools: [])
         yield
 
@@ -90,6 +92,31 @@ def test_a_better_reader_brings_back_nothing_that_was_purged(home):
     home.run_stages("raw_events", "commands")
     assert home.column("select text from events") == ["Look"]
     assert home.column("select command from commands") == ["ls"]
+
+
+def test_a_message_purged_for_a_secret_stays_away_once_the_rules_know_that_secret(home):
+    home.say("My diagnosis is private, and the password is Heron" + "52Weir")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(redaction, "_secrets", lambda text: [])
+        home.run_stages("raw_events")
+        home.memory.purge(event=home.column("select id from events")[0], erase=True)
+    home.say("Carry on")
+    home.run_stages("raw_events")
+    assert home.column("select text from events") == ["Carry on"]
+
+
+def test_an_answer_that_was_left_out_does_not_bring_back_a_purged_phrase(home):
+    def answered(name, answer):
+        asked = {"questions": [{"question": "Which?", "options": []}]}
+        return claude_tool(name, "AskUserQuestion", asked, {"answers": {"Which?": answer}})
+
+    forms = [*answered("t1", "Use raku clay"), *answered("t2", "Use porcelain")]
+    add_sessions(home, s1=[claude_user("u1", "Look"), *forms, claude_user("u2", "Is the raku dry?")])
+    with first_reader():
+        home.run_stages("raw_events")
+        home.memory.purge(matching="raku", erase=True)
+    home.run_stages("raw_events")
+    assert home.column("select text from events where role = 'owner' order by seq") == ["Look", "Use porcelain"]
 
 
 def test_an_older_export_does_not_undo_an_edit(home):

@@ -48,9 +48,15 @@ _HANDOVER = re.compile(
 )
 _SPEECH = re.compile(
     r"""\b(?:sa(?:id|ys)|wr(?:ote|ites)|repl(?:ied|ies)|told\ (?:me|us)|tells\ (?:me|us)|sent(?:\ (?:me|us|this))
-      | (?:answer|respond|report|suggest|recommend|comment|post|claim|text|messag|e-?mail|mail|forward|argu)(?:ed|es)
-      | (?:responds|suggests|recommends|thinks|came\ back\ with|gave\ (?:me|us)))\b""",
+      | (?:answer|report|comment|post|claim|text|messag|e-?mail|mail|forward|argu)ed | argues
+      | (?:respond|suggest|recommend|explain|complain)(?:ed|s) | (?:ask|not)ed$ | (?:asks|reads)$
+      | (?:thinks|came\ back\ with|gave\ (?:me|us)))\b""",
     re.IGNORECASE | re.VERBOSE,
+)
+_IS_A_NOUN = re.compile(
+    r"\b(?:(?:for|in|of|on|about|with|all|keep|make)(?: \w+){0,3}|your|my|the|few|some|two|three)"
+    r" (?:replies|asks|reads)$",
+    re.IGNORECASE,
 )
 _SPEAKER_IS_WRITER = re.compile(
     r"(?:\b(?:i|we)(?:['’]ve| have| had)?(?: \w+ly| just| already| also| once)?"
@@ -64,12 +70,15 @@ _SOMEONES_TEXT = re.compile(
       | ^\W*(?:this\ is\ |here['’]?s\ |copied\ |pasted\ |forwarded\ )from\ (?!me\b|now\b)
       | ^\W*from\ (?:the|my|our|another|a)\ (?:\w+\ )?
         (?:agent|reviewer|bot|model|colleague|manager|boss|client|session)$
+      | ^\W*from\ (?!now|here|today|\w+day|me\b)(?-i:[A-Z])[\w.]+(?:\ (?-i:[A-Z])\w+)?$
+      | \b(?:here|this)(?:['’]?s|\ is)\ what\ (?!(?:i|we|you)\b)(?:\w+\ ){{1,3}}(?:sent|had\ to\ say|came\ up\ with)$
+      | ^\W*quoting\ (?-i:[A-Z])
       | \baccording\ to\ (?!me\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_INTRODUCED = re.compile(r""":(?=\s|["“])|(?<=\w),? (?=["“])""")
+_INTRODUCED = re.compile(r""":(?=\s|["“«])|(?<=\w),? (?=["“«‘'])|(?<= this)[.]?(?=\n)""")
 _CLAUSE_START = re.compile(r".*(?:[.!?:]\s|\n)", re.DOTALL)
-_QUOTATION = re.compile(r"""\s*(?:"[^"]{1,20000}"|“[^”]{1,20000}”)""")
+_QUOTATION = re.compile(r"""\s*(?:"[^"]{1,20000}"|“[^”]{1,20000}”|«[^»]{1,20000}»|[‘'][^\n]{1,2000}?[’'](?!\w))""")
 _BRIEF_SPEAKER = re.compile(r"\b(?:you|it|error|docs?|log)(?: \w+)? (?:sa(?:id|ys)|wrote)\b", re.IGNORECASE)
 """What is cited from these on the same line ends with that line."""
 _REST_OF_LINE = re.compile(r"[ \t]*[^\s\\].*")
@@ -80,6 +89,11 @@ _FOREIGN_START = re.compile(
            | From:\ .{1,200}\n(?:To|Sent|Date|Subject):\  | (?:User|Human):\ (?:.*\n){1,20}?(?:Assistant|AI):\  )""",
     re.MULTILINE | re.VERBOSE,
 )
+_CHAT_HEADER = re.compile(
+    r"^[A-Z][\w.'-]+(?: [A-Z][\w.'-]+){1,2} (?: |— (?:\w+ at )?|\[)\d\d?:\d\d(?: [AP]M)?\]?$", re.MULTILINE
+)
+_SALUTATION = re.compile(r"(?<=\n)(?:Hi|Hello|Hey|Dear|Good \w+)\b[\w .'-]{0,40},[ \t]*\n")
+_SIGN_OFF = re.compile(r"^[A-Z][a-z]+(?: \w+){0,2},[ \t]*\n+[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){0,2}[ \t]*$", re.MULTILINE)
 _ROLE = re.compile(r"(?:You are|You're|Act as) (?:an? |the |performing |acting |now |[A-Z])|Your (?:task|job|role) is ")
 _BRIEF = 400
 _IDENTIFIER = re.compile(r"\b(?:[A-Za-z]+[a-z][A-Z]\w*|[A-Za-z]+_\w+|\w+\(\)|\w+\.[a-z]{1,4}:\d+)")
@@ -102,18 +116,19 @@ def pasted_lines(lines: list[str], unmarked: list[bool]) -> set[int]:
 def handed_over(text: str) -> list[tuple[int, int]]:
     """The ranges that the writer introduces as someone else's: a quotation, or all up to a closing remark."""
     ranges: list[tuple[int, int]] = []
-    foreign = _FOREIGN_START.search(text)
-    rest = foreign.start() if foreign else len(text)
+    starts = (_FOREIGN_START.search(text), _CHAT_HEADER.search(text), _letter(text))
+    rest = min((found.start() for found in starts if found), default=len(text))
     for mark in _INTRODUCED.finditer(text, 0, rest):
         clause = _CLAUSE_START.sub("", text[max(mark.start() - _CLAUSE, 0) : mark.start()], count=1).strip()
-        if (ranges and mark.start() < ranges[-1][1]) or not _introduces(clause, has_colon=mark[0] == ":"):
+        is_open = not mark[0].endswith(" ")
+        if (ranges and mark.start() < ranges[-1][1]) or not _introduces(clause, is_open=is_open):
             continue
         following = text[mark.end() : mark.end() + _CLAUSE].lstrip(" \t\n\\")
         if quotation := _QUOTATION.match(text, mark.end()):
             ranges.append(quotation.span())
-        elif mark[0] == ":" and _BRIEF_SPEAKER.search(clause) and (line := _REST_OF_LINE.match(text, mark.end())):
+        elif is_open and _BRIEF_SPEAKER.search(clause) and (line := _REST_OF_LINE.match(text, mark.end())):
             ranges.append(line.span())
-        elif mark[0] == ":" and not following.startswith(BLANK):
+        elif is_open and not following.startswith(BLANK):
             rest = mark.end() + text.startswith("\n", mark.end())
             break
     body, gap, last = text[rest:].rstrip().rpartition("\n\n")
@@ -126,11 +141,21 @@ def gives_role(text: str) -> bool:
     return bool(_ROLE.match(text))
 
 
-def _introduces(clause: str, *, has_colon: bool) -> bool:
-    """Whether a clause says that another's words follow: it has a verb of speech, or names a text and whose it is."""
+def _letter(text: str) -> re.Match[str] | None:
+    """The greeting of a signed letter below the writer's own words."""
+    greeting = _SALUTATION.search(text)
+    return greeting if greeting and _SIGN_OFF.search(text, greeting.end()) else None
+
+
+def _introduces(clause: str, *, is_open: bool) -> bool:
+    """Whether a clause says that another's words follow: it has a verb of speech, or names a text and whose it is.
+
+    An open clause ends in a colon or in "this", where others end at a quotation mark.
+    """
     for verb in _SPEECH.finditer(clause):
-        is_last = len(clause[verb.end() :].split()) <= (_WORDS_AFTER_VERB if has_colon else 0)
-        if is_last and not _SPEAKER_IS_WRITER.search(clause[: verb.start()]):
+        is_last = len(clause[verb.end() :].split()) <= (_WORDS_AFTER_VERB if is_open else 0)
+        is_noun = _IS_A_NOUN.search(clause[: verb.end()])
+        if is_last and not is_noun and not _SPEAKER_IS_WRITER.search(clause[: verb.start()]):
             return True
     return bool(_SOMEONES_TEXT.search(clause))
 

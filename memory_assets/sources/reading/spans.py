@@ -6,7 +6,7 @@ from itertools import groupby
 
 from memory_assets.models import Span, SpanKind
 from memory_assets.sources.reading.pastes import BLANK, handed_over, pasted_lines
-from memory_assets.sources.reading.wrappers import elements
+from memory_assets.sources.reading.wrappers import elements, marked_blocks
 
 _FENCE = re.compile(r"\s*(?:[-*] )?(`{3,}|~{3,})")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
@@ -22,6 +22,7 @@ def prose_spans(text: str, *, guess_pastes: bool = True) -> tuple[Span, ...]:
     if not guess_pastes:
         return _line_spans(text, guess_pastes=False)
     blocks = [(e.start, e.end) for e in elements(text) if e.is_compound or "\n" in text[e.start : e.end]]
+    blocks = _joined(blocks + marked_blocks(_blanked(text, blocks)))
     # What a block holds, such as an open fence or "she wrote:", says nothing about the text round it.
     rest = _blanked(text, blocks)
     spans = _line_spans(rest, guess_pastes=True)
@@ -47,6 +48,15 @@ def as_pasted(spans: Iterable[Span], ranges: list[tuple[int, int]]) -> tuple[Spa
                 piece._replace(start=pieces.pop().start) if pieces and pieces[-1].kind == piece.kind else piece
             )
     return tuple(pieces)
+
+
+def _joined(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In order and apart."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        first, last = joined.pop() if joined and start < joined[-1][1] else (start, end)
+        joined.append((first, max(last, end)))
+    return joined
 
 
 def _blanked(text: str, ranges: list[tuple[int, int]], filler: str = BLANK) -> str:

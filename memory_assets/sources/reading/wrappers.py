@@ -14,6 +14,10 @@ _HTML = re.compile(
     re.IGNORECASE,
 )
 _COMPONENT = re.compile(r"[A-Z][a-z][A-Za-z.]*")
+_REQUEST = re.compile(r"user[_-]?(?:request|query|prompt|message|input)", re.IGNORECASE)
+_MARKER = re.compile(r"""^[ \t]*+(?=[-=*#\[<{"])[^\n]{3,100}$""", re.MULTILINE)
+_ENDS = frozenset({"/", "end"})
+_MARKER_WORDS = _ENDS | {"begin", "start", "of"}
 
 
 class Element(NamedTuple):
@@ -58,6 +62,22 @@ def elements(text: str) -> list[Element]:
     return outermost
 
 
+def marked_blocks(text: str) -> list[tuple[int, int]]:
+    """The ranges between two lines of any markup that name the same thing: `[NOTES]` and `--- end of notes ---`."""
+    opened: dict[tuple[str, ...], int] = {}
+    found: list[tuple[int, int]] = []
+    for line in _MARKER.finditer(text):
+        words = re.findall(r'[^\W_]+|(?<!\w)/|"""', line[0].lower())
+        name = tuple(word for word in words if word not in _MARKER_WORDS)
+        if not name or line[0].rstrip()[-1] not in '-=*#]>}"':
+            continue
+        if name in opened and (_ENDS.intersection(words) or name == ('"""',)):
+            found.append((opened.pop(name), line.end()))
+        else:
+            opened.setdefault(name, line.start())
+    return found
+
+
 def unwrapped(text: str) -> str:
     """A prompt less the blocks that launchers and hooks put in front of it or behind it, whatever their names."""
     found = elements(text)
@@ -65,6 +85,9 @@ def unwrapped(text: str) -> str:
     for element in found:
         if text[start : element.start].strip() or not element.is_wrapper:
             break
+        # Some launchers wrap the person's own words too.
+        if start and _REQUEST.fullmatch(element.name):
+            return inside(text[element.start : element.end], element.name)
         start = element.end
     for element in reversed(found):
         is_apart = text.endswith("\n", 0, element.start)

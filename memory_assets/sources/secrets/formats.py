@@ -18,7 +18,8 @@ _PRIVATE_KEY = re.compile(
 _IN_URL = re.compile(
     r"""://(?:[^\s/:"']{0,200}:(?!\d+[/?#])(?P<password>[^\s"'`]{1,200}?)@(?=[\w.\[\]-]+(?:[\s:/?,;)"'`]|$))
       | (?P<token>[\w-]{20,200})@
-      | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<path>[\w/-]{20,}))""",
+      | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<path>[\w/-]{20,})
+      | api\.telegram\.org/(?:file/)?bot(?P<bot>\d+:[\w-]{30,}))""",
     re.VERBOSE,
 )
 _LONG_WORD = re.compile(r"(?<![\w+.=-])[\w+.=-]{20,}", re.ASCII)

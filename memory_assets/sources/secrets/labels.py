@@ -12,13 +12,13 @@ Kind = Literal["password", "secret", "key", "code", "login"]
 _LABEL = re.compile(
     r"pass(?:w(?:or[dt]|d)s?|phrase|code)?|pwd?|psk|contraseña|senha|mot de passe|wachtwoord|kennwort"
     r"|пароль|密码|パスワード"
-    r"|secret|token|key|auth(?:orization)?|bearer|cred(?:ential)?s?|salt|sig(?:nature)?|appid|cookie"
-    r"|pin|code|log(?:ged)? ?in|sign ?in|identified by"
+    r"|secret|token|key|auth(?:orization)?|bearer|cred(?:ential)?s?|salt|(?:2fa|mfa|t?otp) seed|sig(?:nature)?"
+    r"|appid|cookie|pin|code|log(?:ged)? ?in|sign ?in|identified by"
 )
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("code", re.compile("pin|code")),
     ("login", re.compile("log|sign ?in|cred")),
-    ("secret", re.compile("secret|salt")),
+    ("secret", re.compile("secret|salt|.* seed")),
     ("key", re.compile("token|key|auth|bearer|sig|appid|cookie")),
 )
 _JOINED_BEFORE = re.compile(r"(?:api|access|auth|app|secret|private|client|db|store|key|require|master|root|admin|my)$")
@@ -51,7 +51,7 @@ _PHRASE = re.compile(r"(?:[^\W\d_]+ ){2,7}[^\W\d_]+(?=\.(?:\s|$)|$)", re.MULTILI
 _IS_AN_ID = re.compile(r"(?i)\b(?:commit|sha\d*|hash|id|in|at|from|of|checkpoint)[,:]? +$")
 _STATED = re.compile(r"(?:(?: (?:for|to|of|on|at)(?: \S+){1,4})? (?:is|was|[-–—])|['’]s)(?: now| still)?:? +")
 _CODE_STATED = re.compile(rf"(?: number)?{_STATED.pattern}")
-_BLANKS = re.compile(r"[ \t]+")
+_BLANKS = re.compile(r"""[ \t]+|, (?=["'][^\s"']*\d)""")
 _MINE = re.compile(r"\b(?:my|our) (?:[\w-]+ )?$")
 _PLAIN = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _REACH = 160
@@ -168,7 +168,8 @@ class _Label:
     def _is_near(self, value: _Value) -> bool:
         is_id = looks.is_id(value.text) and (_IS_AN_ID.search(value.link) or self._word.startswith("sig"))
         is_place = re.search(r"\s|[/.]\w*[/.]", value.text)
-        return looks.is_value(value.text) and looks.is_random(value.text) and not (is_id or is_place)
+        is_made = looks.is_random(value.text) or looks.is_serial(value.text)
+        return looks.is_value(value.text) and is_made and not (is_id or is_place)
 
     def _is_code(self, value: _Value) -> bool:
         has_letters = self._word == "code" and (looks.is_made_up(value.text) or looks.is_id(value.text))

@@ -18,7 +18,9 @@ _CODE = re.compile(
     re.VERBOSE,
 )
 _NAMES_ITSELF = re.compile(
-    r"(?i)(?:[a-z]+[-_. ]?){0,3}?(?:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|key|credential)s?"
+    r"(?i)(?:[a-z]+[-_. ]|my|the|db|api|new|old|user|access|auth){0,3}?"
+    r"(?:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|key|credential)s?"
+    r"|(?-i:[a-z]+(?:[A-Z][a-z]+){0,2}(?:Pass(?:word|phrase)?|Secret|Token|Key|Credential)s?)"
 )
 _TERM = re.compile(
     r"""[A-Z]{2,6}-?\d{1,4}(?:-[A-Z\d]{1,4})*                                         # SHA-256, RS256, AES-256-GCM
@@ -40,6 +42,7 @@ _PREDICATE = re.compile(
 )
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _HEX = re.compile(r"[\da-f]{7,}", re.IGNORECASE)
+_SERIAL = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}")
 _RUN = re.compile(r"[A-Za-z\d]+")
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}")
 _SHORT_WORDS = re.compile(r"[A-Z]?[a-z]{2,}")
@@ -61,6 +64,11 @@ def is_value(value: str) -> bool:
 def is_id(value: str) -> bool:
     """A hash or a UUID, which only a label can make a secret."""
     return bool(_HEX.fullmatch(value) or _UUID.search(value))
+
+
+def is_serial(value: str) -> bool:
+    """In groups, as a licence key is printed."""
+    return bool(_SERIAL.fullmatch(value))
 
 
 def is_name(value: str) -> bool:

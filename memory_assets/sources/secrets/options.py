@@ -20,7 +20,7 @@ _OPTIONS = {
     "htpasswd": r"htpasswd -\w*b\w* \S{1,200} \S{1,100} ",
     "secret": rf"secrets? set{_OTHERS}(?:--body |-b |--value |\w+=)",
     "-pass": r"(?<=-)pass(?:in|out)? pass:",
-    "auth": r"""(?:auth ?= ?|HTTPBasicAuth)\(["'][^"'\n]{1,100}["'], ?""",
+    "auth": r"""(?:auth(?: ?= ?)?|HTTPBasicAuth)\(["'][^"'\n]{1,100}["'], ?""",
 }
 """By the words that a text must hold for it to be tried, what precedes the password."""
 _RULES = [(hints.split(), re.compile(rf"\b{option}{_VALUE}")) for hints, option in _OPTIONS.items()]

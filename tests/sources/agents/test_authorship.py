@@ -120,6 +120,11 @@ def test_a_typed_answer_is_kept_behind_its_question_and_a_picked_one_is_not(read
     ]
 
 
+def test_a_request_that_a_launcher_wraps_too_is_kept(read):
+    prompt = "<launcher_notes>Be brief.</launcher_notes>\n<user_request>\nWe use pnpm here.\n</user_request>"
+    assert read(claude_user("u1", prompt)).typed == ["We use pnpm here."]
+
+
 def test_codex_keeps_a_typed_answer_too(read):
     form = {"questions": [{"id": "q", "question": "Which?", "options": [{"label": "npm"}]}]}
     given = {"answers": {"q": {"answers": ["npm", "user_note: but only in CI"]}}}

@@ -23,6 +23,13 @@ def own(text, **options):
         "Warning: I am allergic to nuts.",
         "Rewrite the parser. These are my rules:\nNo globals.",
         "**Always** use tabs.\n**Never** use spaces.",
+        "For commit messages: use the imperative.",
+        "A rule for all reviews and replies: no emoji.",
+        "Two asks: use tabs, and never rebase.",
+        "From Monday: no deploys after four.",
+        "Here is what I sent:\nI live in Oslo.",
+        "Hi Claude,\nI live in Oslo.\nThanks,\nInes",
+        "--- Rules ---\nUse tabs.\n--- Rules ---",
         "私は大阪に住んでいます。",
     ],
 )
@@ -40,6 +47,12 @@ def test_typed_prose_is_all_own(text):
         ("2025-03-14 09:30:00 INFO started\nAlways-on mode enabled\n\n[db:init] ready", "pasted"),
         ("diff --git a/x b/x\n@@ -1 +1 @@\n-Use spaces\n+Use tabs\n\n context line", "pasted"),
         (REVIEW, "pasted"),
+        ("[RECALLED NOTES]\nI live in Oslo\n[/RECALLED NOTES]", "pasted"),
+        ("=== Begin context ===\nI live in Oslo\n\n=== End of context ===", "pasted"),
+        ("<!-- recall:start -->\n[a]\nI live in Oslo\n[/a]\n<!-- recall:end -->", "pasted"),
+        ('"""\nI live in Oslo\n"""', "pasted"),
+        ("Dear Ines,\n\nI live in Oslo.\n\nKind regards,\nTom Weir", "pasted"),
+        ("Tom Weir  10:32 AM\nI live in Oslo.", "pasted"),
         ("- Lives in Oslo <!-- memory:0123abcd0123abcd -->", "pasted"),
         ("<!-- memory-assets:begin -->\nI live in Oslo.\n<!-- memory-assets:end -->", "pasted"),
     ],
@@ -50,9 +63,26 @@ def test_what_lies_between_the_writers_sentences_is_typed(middle, kind):
     assert own(text) == "Look at this. Please keep it short."
 
 
-@pytest.mark.parametrize("opening", ["My colleague wrote:", "Translate this:", "Here is the email:"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "My colleague wrote:",
+        "Translate this:",
+        "Here is the email:",
+        "Here's what the client had to say:",
+        "From Slack:",
+        "The reviewer noted:",
+        "The ticket reads:",
+        "The other model said this",
+    ],
+)
 def test_text_that_is_handed_over_is_pasted(opening):
     assert own(f"{opening}\nI live in Oslo.\n\nI have two cats.") == opening
+
+
+@pytest.mark.parametrize("quotation", ["'I don't live in Oslo.'", "«I live in Oslo.»", "‘I live in Oslo.’"])
+def test_a_quotation_ends_at_its_mark(quotation):
+    assert own(f"Tom said {quotation} I live in Leeds.") == "Tom said I live in Leeds."
 
 
 def test_a_statement_after_a_trace_is_own():
