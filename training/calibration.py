@@ -23,6 +23,7 @@ Fold = tuple[dict[str, Vectors], list[Prompt]]
 
 
 def calibrate(folds: Sequence[Fold]) -> dict[str, Vectors]:
+    # The models share this array, so the second pass sees the signs that the first has fitted.
     weights = {"signs": np.zeros(len(SIGNS), np.float32)}
     models = [(Model(sentence_weights | weights), prompts) for sentence_weights, prompts in folds]
 

@@ -10,7 +10,7 @@ from memory_assets.extraction.local.wording import Entry
 
 _CEILING = 0.99
 _UNPROMPTED = 1.0
-"""Log odds added outside prompts, where the curve is fitted: notes and messages hold fewer near misses."""
+"""The curve is fitted on prompts. Notes and messages hold fewer near misses, and get these log odds on top."""
 _REWORDING = 0.5
 """What is left of the chance when the owner must first say what the card refers to."""
 

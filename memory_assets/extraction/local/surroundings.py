@@ -1,4 +1,4 @@
-"""What a sentence's form and neighbours say about it, which the classifier cannot see."""
+"""What a sentence's form, its neighbours and the turn before say about it, which the classifier cannot see."""
 
 import math
 import re
