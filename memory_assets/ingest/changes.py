@@ -1,7 +1,9 @@
 """Which source files differ from when they were last read. This is all that an idle sync does."""
 
 import os
+import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -24,6 +26,8 @@ class Change:
     """Set when `path` is a source's root and its files cannot even be listed."""
     improves: bool = False
     """An earlier version of its reader may have read it."""
+    read_until: datetime | None = None
+    """If one did, when the file had last been written by then."""
 
 
 @dataclass
@@ -59,7 +63,9 @@ def find_changes(store: Store) -> Changes:
             log = "" if name.endswith(_NEVER_SQLITE) else _state(f"{name}-wal")
             fingerprint = f"{_state(name)}/{log}/{source.since}{reader}"
             if (before := seen.pop(stored, "")) != fingerprint:
-                changes.changed.append(Change(source, path, fingerprint, improves=not before.endswith(reader)))
+                improves = not before.endswith(reader)
+                read_until = _written(before) if improves and f"/{source.since}" in before else None
+                changes.changed.append(Change(source, path, fingerprint, improves=improves, read_until=read_until))
         changes.vanished += [(source.id, path) for path in seen]
     return changes
 
@@ -96,6 +102,11 @@ def _is_excluded(path: Path, root: Path, patterns: tuple[str, ...]) -> bool:
     relative = "/" + (path.relative_to(root).as_posix() if path != root and path.is_relative_to(root) else path.name)
     globs = (pattern.removeprefix("./").removeprefix("**/").strip("/") for pattern in patterns)
     return any(fnmatch(relative, f"*/{glob}") or fnmatch(relative, f"*/{glob}/*") for glob in globs)
+
+
+def _written(fingerprint: str) -> datetime | None:
+    state = re.match(r"\d+:(\d+):", fingerprint)
+    return datetime.fromtimestamp(int(state[1]) / 1e9, UTC) if state else None
 
 
 def _state(path: str) -> str:

@@ -10,6 +10,7 @@ from memory_assets.ingest.rereading import disown
 from memory_assets.models import Problem
 from memory_assets.store import Row, Session, Store, dirty
 from memory_assets.store.session import pack
+from memory_assets.store.tombstones import Tombstones
 
 BATCH_ROWS = 15_000
 BATCH_CHARACTERS = 8_000_000
@@ -24,6 +25,7 @@ class _Batch:
     problems: list[Row] = field(default_factory=list)
     documents: dict[tuple[str, str], set[str]] = field(default_factory=dict)
     disowned: list[str] = field(default_factory=list)
+    buried: list[str] = field(default_factory=list)
     characters: int = 0
 
 
@@ -63,6 +65,9 @@ class InboxWriter:
     def disown(self, identities: Iterable[str]) -> None:
         self._batch.disowned += identities
 
+    def bury(self, identity: str) -> None:
+        self._batch.buried.append(identity)
+
     def keep_only(self, source_id: str, path: str, documents: set[str]) -> None:
         """These are all the notes that the file holds now."""
         self._batch.documents[source_id, path] = documents
@@ -85,6 +90,8 @@ class InboxWriter:
             db.insert_packed("command_inbox", batch.commands)
             if batch.disowned:
                 dirty.events_changed(db, disown(db, batch.disowned))
+            if batch.buried:
+                Tombstones(db).bury_identities(db, batch.buried)
             if batch.documents:
                 dirty.events_changed(db, retire_documents(db, batch.documents))
             forget_files(db, [(file["source_id"], file["path"]) for file in batch.files])

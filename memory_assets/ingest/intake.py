@@ -1,7 +1,8 @@
 """From an event as a source reads it to a row as the store keeps it: redacted, identified and given a day."""
 
+import re
 from datetime import UTC, date, datetime
-from functools import cache
+from functools import cache, cached_property
 
 from memory_assets.models import FIRST_PLAUSIBLE_YEAR, Command, Event, digest, is_plausible
 from memory_assets.sources.reading.shell_output import ERROR_CHARACTERS
@@ -13,11 +14,14 @@ from memory_assets.workspaces import workspace_key
 COMMAND_CHARACTERS = 4_000
 """Longer ones are mostly a file's content in a here-document."""
 
+_MAY_BE_REDACTED = re.compile(r"pass|pwd|key|token|secret|pin\b|auth|bearer|curl|://", re.IGNORECASE)
+
 
 class Intake:
     """Turns the events of one reading into inbox rows, numbered in the order that they were read."""
 
     def __init__(self, store: Store) -> None:
+        self._store = store
         self._zone = store.zone
         self._is_erased: dict[tuple[str, str], bool] = {}
         """For each session, whether all of its messages so far have been purged."""
@@ -108,7 +112,7 @@ class Intake:
         """The row without its purged passages, or None if nothing else is left of it."""
         return self._tombstones.scrub(row) if self._tombstones else row
 
-    def unless_purged_as_read(self, event: Event, row: Row, *, local_ids: bool) -> Row | None:
+    def unless_purged_as_read(self, event: Event, row: Row, *, local_ids: bool, is_missing: bool) -> Row | None:
         """Like `unless_purged`, also if the event was purged as an earlier release read it.
 
         That may have kept a wrapper, or missed a secret, which is the likeliest reason for the purge.
@@ -116,6 +120,7 @@ class Intake:
         if not self._tombstones:
             return row
         kept = self._tombstones.scrub(row)
+        kept = None if is_missing else kept
         wrapped = (event.wrapped_text, redact_text(event.wrapped_text)) if event.wrapped_text else ()
         for text in {event.text, *wrapped} - {row["text"]}:
             former = {"id": _event_id(event, text, row["source"], local_ids=local_ids), "text": text}
@@ -125,6 +130,21 @@ class Intake:
             thread = (row["source"], event.thread_id)
             self._is_erased[thread] = self._is_erased.get(thread, True) and not kept
         return kept
+
+    def has_gone_missing(self, event: Event, row: Row, read_until: datetime | None) -> bool:
+        """Whether an earlier reader stored a message that is gone now, and so was purged.
+
+        Format 1 knew a purged message only by the hash of its redacted text, which other rules do not arrive at.
+        """
+        if not (self._tombstones and read_until and row["ts"] and row["ts"] <= read_until) or is_from_form(event):
+            return False
+        may_differ = row["text"] != event.text or _MAY_BE_REDACTED.search(event.wrapped_text or event.text)
+        return bool(may_differ) and row["identity"] not in self._identities
+
+    @cached_property
+    def _identities(self) -> set[str]:
+        with self._store.read() as db:
+            return set(db.column("select identity from locations union select identity from inbox"))
 
     def is_purged_with_session(self, row: Row, text: str) -> bool:
         """For what format 1 left out, so that no purge could reach it: commands, and questions with their answers.

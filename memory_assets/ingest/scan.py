@@ -72,7 +72,9 @@ def _read_file(change: Change, intake: Intake, inbox: InboxWriter, counts: Count
                 inbox.add_command(row)
         else:
             row = intake.row(record, source.kind, source.id, path, local_ids=local_ids, improves=change.improves)
-            if not (kept := intake.unless_purged_as_read(record, row, local_ids=local_ids)):
+            if is_missing := intake.has_gone_missing(record, row, change.read_until):
+                inbox.bury(row["identity"])
+            if not (kept := intake.unless_purged_as_read(record, row, local_ids=local_ids, is_missing=is_missing)):
                 skipped["purged"] += 1
             elif is_from_form(record):
                 forms.append(kept)

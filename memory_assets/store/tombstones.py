@@ -65,7 +65,13 @@ class Tombstones:
             self._key = secrets.token_bytes(32)
             db.set_meta("purge_key", self._key.hex())
         marks = [("file", path) for path in files] + [mark for event in events for mark in _marks(event, pattern)]
-        marks += [("event", command) for command in commands]
+        self._record(db, marks + [("event", command) for command in commands])
+
+    def bury_identities(self, db: Session, identities: Iterable[str]) -> None:
+        """For messages that turn out to have been purged under another id."""
+        self._record(db, [("identity", identity) for identity in identities])
+
+    def _record(self, db: Session, marks: list[tuple[str, ...]]) -> None:
         fresh = {self._digest(*mark) for mark in marks} - self._digests
         now = db.value("select now()")
         db.insert("purges", ({"digest": digest, "purged_at": now} for digest in fresh))

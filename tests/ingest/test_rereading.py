@@ -3,12 +3,14 @@
 import json
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
 from memory_assets.sources import claude_code, redaction
 from memory_assets.sources.claude_code import transcript
 from memory_assets.sources.reading import conversation, spans
+from memory_assets.store import tombstones
 from tests.sources.agents.invented import (
     as_lines,
     claude_tool,
@@ -103,6 +105,21 @@ def test_a_message_purged_for_a_secret_stays_away_once_the_rules_know_that_secre
     home.say("Carry on")
     home.run_stages("raw_events")
     assert home.column("select text from events") == ["Carry on"]
+
+
+def test_a_message_that_format_1_redacted_otherwise_and_purged_stays_away(home, monkeypatch):
+    records = [claude_user("u1", "My diagnosis is private. The password is wrong."), claude_user("u2", "Which key?")]
+    add_sessions(home, s1=records)
+    with first_reader(), monkeypatch.context() as patch:
+        patch.setattr(redaction, "_secrets", lambda text: [(41, 47)] if "password" in text else [])
+        patch.setattr(tombstones, "_marks", lambda event, pattern: [("event", event["id"])])
+        home.run_stages("raw_events")
+        home.memory.purge(event=home.column("select id from events where external_id = 'u1'")[0], erase=True)
+    for name in ("u3", "u4"):
+        records.append(claude_user(name, "The new key") | {"timestamp": datetime.now(UTC).isoformat()})
+        add_sessions(home, s1=records)
+        home.run_stages("raw_events")
+    assert home.column("select external_id from events order by 1") == ["u2", "u3", "u4"]
 
 
 def test_an_answer_that_was_left_out_does_not_bring_back_a_purged_phrase(home):
