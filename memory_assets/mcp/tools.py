@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from memory_assets.errors import NotFoundError
+
 if TYPE_CHECKING:
     from memory_assets.api import Memory
     from memory_assets.store import Store
@@ -71,7 +73,7 @@ class Tools:
         from memory_assets.mcp.disclosure import masked_hits
 
         found = self._memory.search(query, k, kinds=("event", "document", "command"), audience="agent")
-        opened = [source.open_to_agents for source in self._memory.sources()]
+        opened = self._opened()
         hits = masked_hits(self._store, found.hits)
         # Otherwise the hint's absence would show that something withheld matches.
         weak = found.weak or (bool(hits) and hits[0].id != found.hits[0].id)
@@ -87,11 +89,15 @@ class Tools:
         """Read the conversation or note round an id, in the sources that the owner has opened to agents. Unreviewed."""
         from memory_assets.mcp import answers
 
-        return answers.context(
-            self._memory.context(
+        try:
+            found = self._memory.context(
                 id, before=before, after=after, query=query, characters=TURN_CHARACTERS, audience="agent"
             )
-        )
+        except NotFoundError as error:
+            if all(self._opened()):
+                raise
+            raise NotFoundError(error.cause, f"It may be in a closed source. {answers.OPENING}") from None
+        return answers.context(found)
 
     def timeline(
         self,
@@ -105,9 +111,11 @@ class Tools:
 
         Approved memories always show; other text only from sources that the owner has opened to agents.
         """
-        return self._memory.timeline(
-            since, until, topic=topic, workspace=workspace, budget=budget, audience="agent"
-        ).text
+        from memory_assets.mcp import answers
+
+        found = self._memory.timeline(since, until, topic=topic, workspace=workspace, budget=budget, audience="agent")
+        advised = found.text + answers.OPENING
+        return advised if found.closed_events and len(advised) <= budget else found.text
 
     def find_checkpoint(
         self,
@@ -120,7 +128,7 @@ class Tools:
         from memory_assets.mcp import answers
 
         found = self._memory.checkpoints(query, k, files=files, workspace=workspace, audience="agent")
-        return answers.checkpoints(found)
+        return answers.checkpoints(found, any_closed=not all(self._opened()))
 
     def propose_memory(
         self,
@@ -151,6 +159,9 @@ class Tools:
         from memory_assets.store import Store
 
         return Store(Home(self._memory.home))
+
+    def _opened(self) -> list[bool]:
+        return [source.open_to_agents for source in self._memory.sources()]
 
     def _scopes(self, folder: str | None) -> dict[str, str | None]:
         """The scope that each of the agent's words for one stands for here."""

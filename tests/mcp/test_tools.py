@@ -143,7 +143,7 @@ def test_history_is_closed_until_opened_and_then_masked(home, agent):
         ]
 
     assert not any("bisque" in answer or answer.startswith("Error") for answer in answers())
-    assert "--open-to-agents" in answers()[0]
+    assert all("--open-to-agents" in answer for answer in [*answers(), agent.ask("context", id="abcd")])
     home.memory.add("jsonl", home.folder / "events.jsonl", open_to_agents=True)
     for answer in answers():
         assert "bisque" in answer and "unreviewed" in answer.lower() and "vegetarian" not in answer
