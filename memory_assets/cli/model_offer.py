@@ -40,8 +40,8 @@ def _choose(home: "Home") -> None:
 
     settings = tomlkit.parse(home.config.read_text(encoding="utf-8-sig") if home.config.exists() else "")
     extraction = settings.setdefault("extraction", {})
-    # These were another provider's, and the last would send far more than was offered.
-    for name in ("model", "base_url", "api_key_env", "read_locally"):
+    # These were another provider's. One could do without the schema, and the last send far more than was offered.
+    for name in ("model", "base_url", "api_key_env", "strategy", "read_locally"):
         extraction.pop(name, None)
     extraction["provider"] = "claude-code"
     write_atomically(home.config, tomlkit.dumps(settings))

@@ -38,7 +38,9 @@ def test_the_structured_output_becomes_a_memory(claude, result):
     calls = claude(result)
     found = extract()
     assert ([memory.content for memory in found.memories], found.usage.input_tokens) == ([SAID], 75)
-    assert calls.read_text().startswith("1 --print") and "--tools= " in calls.read_text()
+    attachments_off, *arguments = calls.read_text().partition(" --system-prompt=")[0].split()
+    assert attachments_off == "1" and "--json-schema={" in calls.read_text()
+    assert {"--tools=", "--safe-mode", "--strict-mcp-config", "--no-session-persistence"} <= set(arguments)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,7 @@ def test_a_local_address_cannot_make_it_pass_for_a_local_model(home):
 
 
 def test_init_offers_it_and_only_a_yes_at_a_terminal_turns_it_on(claude, home, monkeypatch):
-    home.configure("[review]\nbatch = 7  # mine\n")
+    home.configure("[review]\nbatch = 7  # mine\n[extraction]\nstrategy = 'prompt'\nread_locally = false\n")
     home.say("ok")
     assert "claude" not in home.cli("init").out
     calls = claude(FOUND)
@@ -85,4 +87,6 @@ def test_init_offers_it_and_only_a_yes_at_a_terminal_turns_it_on(claude, home, m
         offer = " ".join(home.cli("init", *arguments).out.split())
         assert "send Anthropic" in offer and "24 calls" in offer and "plan's limits" in offer
     assert home.memory.settings.extraction.provider == "claude-code" and not calls.exists()
+    chosen = home.memory.settings.extraction
+    assert (chosen.strategy, chosen.reading.provider) == ("structured_output", "local")
     assert "batch = 7  # mine" in (home.path / "config.toml").read_text()
