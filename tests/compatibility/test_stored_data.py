@@ -106,6 +106,18 @@ def test_an_agent_that_a_release_connected_keeps_getting_its_memory(connected):
     assert [path.name for path in connected.iterdir()] == ["home"]
 
 
+def test_connecting_again_replaces_a_releases_entries_and_disconnecting_leaves_nothing(connected):
+    memory, agents = Memory(connected / "home"), ("claude-code", "codex", "cursor")
+    for agent in agents:
+        memory.connect(agent, allow_tools=True)
+    assert "bridges" not in (connected / ".claude" / "settings.json").read_text()
+    assert "We use uv in this repo" in session_start(connected)
+
+    for agent in agents:
+        memory.disconnect(agent)
+    assert [path.name for path in connected.iterdir()] == ["home"]
+
+
 def test_a_released_backup_is_restored(released, tmp_path):
     memory = Memory.restore(released / "backup.zip", tmp_path / "home")
     assert memories(memory) == MEMORIES

@@ -1,5 +1,6 @@
 """Connecting an agent, keeping its copy of the memory current, and disconnecting it."""
 
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from memory_assets.models import Frozen
 from memory_assets.publish.agents.catalog import edits_for, own_scopes, permissions_for
 from memory_assets.publish.agents.changes import Draft, FileChange, explained
 from memory_assets.publish.agents.edits import Edit, JsonEntry, MarkedBlock, RuleFile
-from memory_assets.publish.agents.hook_files import note_rules, write_hook_files
+from memory_assets.publish.agents.hook_files import write_hook_files
 from memory_assets.publish.agents.hooks.opening import portable
 from memory_assets.publish.agents.repositories import could_be_committed
 from memory_assets.publish.files import memory_file, render_scope
@@ -27,6 +28,8 @@ _KEPT_OUT = (
     "This file lies in a git repository that does not ignore it, so the owner's memories are kept out of it.\n"
     "At the start of a session, call `recall` on the memory-assets MCP server with no query to read them."
 )
+_IMPORT = re.compile(r"(?<=\s)@(?=\S)")
+"""Inside a code span too, where `escape` leaves it: Gemini CLI does not find those spans as Markdown does."""
 
 
 class Connection(Frozen):
@@ -117,7 +120,6 @@ def refresh(store: Store) -> None:
     with store.lock("files"):
         with store.read() as db:
             connections, warned = list_connections(db), db.get_meta(WAITING)
-        write_hook_files(store, has_hooks=any(connection.has("hook") for connection in connections))
         faults, personal = [], {}
         for connection in connections:
             try:
@@ -127,7 +129,7 @@ def refresh(store: Store) -> None:
                     personal[connection.agent] = rules
             except MemoryAssetsError as error:
                 faults.append(f"The memory that {connection.agent} loads is out of date. {error}")
-        note_rules(store, personal)
+        faults += write_hook_files(store, personal, has_hooks=any(known.has("hook") for known in connections))
         if (warning := " ".join(faults) or None) != warned:
             with store.write() as db:
                 db.set_meta(WAITING, warning)
@@ -169,7 +171,7 @@ def _rules(store: Store, agent: str, project: Path | None, file: Path) -> str:
             portable(render_scope(store, scope), str(memory_file(store.home, scope).parent))
             for scope in own_scopes(agent)
         ]
-    return "\n\n".join(filter(None, [_PREAMBLE, *parts]))
+    return _IMPORT.sub(r"\\@", "\n\n".join(filter(None, [_PREAMBLE, *parts])))
 
 
 def _require_project(store: Store, agent: str, project: Path, edits: list[Edit]) -> None:

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import re
@@ -5,6 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from memory_assets.publish.agents import hook_files
 from memory_assets.publish.agents.connections import refresh
 from memory_assets.publish.agents.hooks import syncs
 from memory_assets.publish.agents.hooks.events import answer
@@ -74,11 +76,39 @@ def test_a_pitfall_comes_at_each_failure_as_inert_text_until_it_is_forgotten(hom
     assert hook("command", **ran, error="door open") == ""
 
 
+def test_on_a_full_disk_a_forgotten_memory_leaves_the_hooks_and_the_rules(home, user, hook, remember, monkeypatch):
+    hook("start")
+    (id_,) = remember(PITFALL)
+    home.run_stages()
+    failure = {"tool_input": {"command": "kilnctl fire"}, "error": "door open"}
+    assert hook("command", **failure)
+
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(hook_files, "write_atomically", no_room)
+        home.memory.forget(id_)
+    assert hook("command", **failure) == "" and "kilnctl" not in (user / ".codex/AGENTS.md").read_text()
+    assert "No space left" in home.memory.status().warnings[0]
+    home.run_stages()
+    assert home.memory.status().warnings == ()
+
+
+def test_a_reminder_says_when_it_ends_since_only_a_sync_retires_it(home, hook, remember):
+    hook("start")
+    (id_,) = remember(CONE)
+    with home.store.write() as db:
+        db.execute("update decisions set expires = '2999-01-01' where candidate_id = $id", id=id_)
+    refresh(home.store)
+    assert "(until 2999-01-01)" in hook("prompt", prompt="when is the bisque firing?")
+
+
 def test_the_owner_hears_of_waiting_cards_once_a_day(home, hook, remember):
     remember(CONE, scope="workspace:kiln")
     home.run_stages()
     assert "waiting" not in hook("start")
-    home.memory.propose("Clay is wedged twice.", author="bot")
+    home.say("From now on, always wedge the clay twice.")
     home.run_stages()
 
     first = hook("start")
