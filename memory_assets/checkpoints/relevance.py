@@ -27,6 +27,8 @@ UNRELATED, SAME = 0.25, 0.7
 MEANING = 0.5
 """The share of relevance that goes by meaning, where there are vectors."""
 MATCHING_TURNS = 3
+LATEST_SESSIONS = 500
+"""The index holds no titles or file names of sessions. So many are found by those alone, as well as the leads'."""
 _BY_MEANING = -1
 
 # One row for each turn in which a word of the query occurs, and one for its meaning. Labels are file names, the title
@@ -46,6 +48,7 @@ _HITS = """
     turns as materialized (
         select source, session_id, turn, event_id, summary, cwd, case when is_last then files end as files, ts
         from checkpoints where not $indexed or summary is not null or session_id in (select session_id from messages)
+            or session_id in (select session_id from checkpoints where is_last order by ts desc limit {latest})
     ),
     ends as materialized (
         select c.source, c.session_id, c.turn, c.summary, c.ts, e.title, {place} as place
@@ -139,6 +142,7 @@ def relevant_turns(
         in_labels=IN_LABELS,
         in_reply=IN_REPLY,
         long_message=LONG_MESSAGE,
+        latest=LATEST_SESSIONS,
         by_meaning=_BY_MEANING,
     )
     has_vectors = any(lead.similarity for lead in leads or ())
@@ -219,20 +223,19 @@ def _shortlist(turns: list[Relevant]) -> list[Relevant]:
 
 
 def _with_details(db: Session, sessions: list[list[Relevant]]) -> list[list[Relevant]]:
+    if not any(sessions):
+        return []
     rows = db.rows(
         """with spans as (
                select source, session_id, max(turn) as turns, min(ts) as began_at, arg_min(cwd, turn) as first_cwd,
                    arg_min(goal, turn) filter (turn > 0) as first_goal
                from checkpoints where session_id in (select unnest($sessions::json::text[])) group by all),
-           chosen as materialized (
-               from checkpoints where session_id in (select unnest($sessions::json::text[]))
-                   and event_id in (select unnest($ids::json::text[]))),
-           replies as materialized (
-               select id, workspace, locator, path, title from events where id in (select unnest($ids::json::text[])))
+           replies as materialized (select id, workspace, locator, path, title from events where id in $ids)
            select c.*, s.turns, s.began_at, s.first_cwd, e.workspace, e.locator, e.path,
                coalesce(e.title, nullif(s.first_goal, c.goal)) as title
-           from chosen as c join spans as s using (source, session_id) join replies as e on e.id = c.event_id""",
-        ids=json_list(turn.row["event_id"] for turns in sessions for turn in turns),
+           from checkpoints as c join spans as s using (source, session_id) join replies as e on e.id = c.event_id
+           where c.event_id in $ids""",
+        ids=[turn.row["event_id"] for turns in sessions for turn in turns],
         sessions=json_list(turns[0].row["session_id"] for turns in sessions if turns),
     )
     details = {row["event_id"]: row for row in rows}

@@ -84,8 +84,8 @@ def _distinct(ordered: Iterable[Row], answers: dict[int, Row]) -> Iterator[Row]:
         marks: set[tuple[str | None, ...]] = {(row["kind"], row["id"])}
         if row["kind"] == "event":
             marks.add((row["author"], row["title"], " ".join(row["content"][: row["size"]].lower().split())))
-        is_first = taken.isdisjoint(marks)
-        taken.update(marks)
+        if is_first := taken.isdisjoint(marks):
+            taken.update(marks)
         return is_first
 
     for row in filter(is_new, ordered):

@@ -16,7 +16,7 @@ AGAIN = "Water the seedlings in the greenhouse"
 def worked(tmp_path_factory):
     home = ScratchHome(tmp_path_factory.mktemp("answers"))
     chart = ClaudeSession(home, "chart", home.folder / "harbour").owner(ASKED).reply("Let me look at the tide chart.")
-    chart.reply(TURNED_DOWN).owner("No, that didn't help").reply("Reading the code.").reply(FIX)
+    chart.reply(TURNED_DOWN).owner("No, that didn't help").reply("Reading the code.").read("zephyr.py").reply(FIX)
     chart.owner("Now translate the footer of every page into Welsh, please").reply("Translated.")
     ClaudeSession(home, "again", home.folder / "harbour", "2026-03-11T09:00:00Z").owner(ASKED)
     gauges = ClaudeSession(home, "gauges", home.folder / "harbour", "2026-03-12T09:00:00Z")
@@ -66,8 +66,9 @@ def test_a_search_says_when_nothing_matches_well(worked, query, is_weak):
     assert ("Nothing" in worked.cli("search", query).out) == is_weak
 
 
-def test_checkpoints_match_by_meaning_and_list_nothing_unrelated(worked):
+def test_checkpoints_match_by_meaning_or_a_file_name_and_list_nothing_unrelated(worked):
     assert worked.memory.checkpoints("SSL cert no longer valid when signing on")[0].session_id == "gauges"
+    assert worked.memory.checkpoints("zephyr")[0].session_id == "chart"
     assert worked.memory.checkpoints("a recipe for plum jam") == []
 
 
