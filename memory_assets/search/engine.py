@@ -7,6 +7,7 @@ from memory_assets.errors import InvalidInputError, UnavailableError
 from memory_assets.search.filters import Filters
 from memory_assets.search.index import folder
 from memory_assets.search.results import WEAK, SearchResult
+from memory_assets.store import dirty
 from memory_assets.store.database import Store
 from memory_assets.store.session import Row
 
@@ -28,6 +29,8 @@ def search(
     if "memory" in filters.kinds and folder.lacks_new_memories(store.home):
         from memory_assets.search.index.stages import index_memories
 
+        if folder.state(store.home) is None:
+            _refuse_if_lost(store)
         index_memories(store)
     # A writer may clear away the files under a search, so only a failure with none about is damage.
     for writers_held_off in (nullcontext(), nullcontext(), store.lock("index")):
@@ -76,11 +79,12 @@ def _search(
     hits = with_commands(store, text, [as_hit(row, query.words, store.zone) for row in rows], k, filters)
     # Beside other kinds, a command is a hit only if it holds every word.
     weak = bool(hits) and all(hit.kind != "command" for hit in hits) and not any(fits(row, query) for row in rows)
+    is_thin = (weak or len(hits) < k) and filters.kinds - {"memory", "facet"}
     return SearchResult(
         query=text,
         hits=hits,
         vectors_incomplete=notice is not None,
-        notice=" ".join(filter(None, [WEAK if weak else None, notice])) or None,
+        notice=" ".join(filter(None, [WEAK if weak else None, _backlog(store) if is_thin else None, notice])) or None,
         weak=weak,
     )
 
@@ -112,7 +116,19 @@ def _shortfall(passages: int, embedded: int, state: folder.State) -> str | None:
     )
 
 
+def _backlog(store: Store) -> str | None:
+    with store.read() as db:
+        days = len(dirty.days(db, "keyword_index"))
+    return f"The history of {days:,} day{'s' * (days > 1)} is not indexed yet. Run `memory sync`." if days else None
+
+
 def _without_index(store: Store, query: str, state: folder.State | None) -> SearchResult:
+    if state is None or not folder.is_intact(store.home):
+        _refuse_if_lost(store)
+    return SearchResult(query=query, hits=(), notice="Nothing is indexed yet. Run `memory sync`.")
+
+
+def _refuse_if_lost(store: Store) -> None:
     """An index that is yet to be built is empty. One that was built and is gone must not pass for empty."""
     with store.read() as db:
         has_history = db.value(
@@ -120,6 +136,5 @@ def _without_index(store: Store, query: str, state: folder.State | None) -> Sear
                    select day from dirty where asset in ('raw_events', 'keyword_index'))
                and source not in ('typed', 'proposal') limit 1"""
         )
-    if has_history and (state is None or not folder.is_intact(store.home)):
+    if has_history:
         raise folder.DamagedIndexError
-    return SearchResult(query=query, hits=(), notice="Nothing is indexed yet. Run `memory sync`.")

@@ -14,10 +14,11 @@ import numpy as np
 import pytest
 from dagster import DagsterExecutionInterruptedError
 
+from memory_assets import Memory
 from memory_assets.errors import StoreError
 from memory_assets.reports import listening
 from memory_assets.search import meaning
-from memory_assets.search.index import stages, tables, writer
+from memory_assets.search.index import folder, stages, tables, writer
 from memory_assets.store import dirty
 
 DAY = date(2026, 3, 10)
@@ -143,14 +144,34 @@ def test_naming_the_owner_reaches_the_index(home):
     assert [hit.author for hit in home.memory.search("gate", author="me").hits] == ["Kim"]
 
 
-def test_a_stale_index_never_serves_a_withdrawn_or_reworded_memory(home, embedded):
+def test_a_stale_index_never_serves_a_withdrawn_or_reworded_memory(home, embedded, monkeypatch):
     tea, bike, cat = (remember(home, f"I like my {thing}.") for thing in ("tea", "bike", "cat"))
     stages.index_memories(home.store)
     assert len(texts(home, "like")) == 3
     home.memory.forget(tea)
     home.memory.correct(bike, "I ride a tandem.")
     home.memory.undo(cat)
+    monkeypatch.setattr(folder, "lacks_new_memories", lambda _: False)
     assert texts(home, "like tea bike cat") == ["I ride a tandem."]
+
+
+def test_a_new_memory_does_not_make_a_lost_index_pass_for_whole(home, embedded):
+    home.say("The plums are ripe.")
+    home.run_stages("keyword_index")
+    home.memory.backup(home.folder / "backup.zip")
+    restored = Memory.restore(home.folder / "backup.zip", home.folder / "restored")
+    restored.remember("I grow plums.")
+    with pytest.raises(StoreError, match="missing or damaged"):
+        restored.search("plums")
+
+
+def test_a_search_says_that_history_awaits_the_index(home, embedded):
+    home.say("The plums are ripe.")
+    home.run_stages("raw_events")
+    Memory(home.path).remember("I grow plums.")
+    result = home.memory.search("plums")
+    assert [hit.text for hit in result.hits] == ["I grow plums."]
+    assert "1 day is not indexed yet" in result.notice
 
 
 def test_an_agent_gets_only_shared_memories_and_opened_sources(home, embedded):
