@@ -78,7 +78,9 @@ _SOMEONES_TEXT = re.compile(
 )
 _INTRODUCED = re.compile(r""":(?=\s|["“«])|(?<=\w),? (?=["“«‘'])|(?<= this)[.]?(?=\n)""")
 _CLAUSE_START = re.compile(r".*(?:[.!?:]\s|\n)", re.DOTALL)
-_QUOTATION = re.compile(r"""\s*(?:"[^"]{1,20000}"|“[^”]{1,20000}”|«[^»]{1,20000}»|[‘'][^\n]{1,2000}?[’'](?!\w))""")
+_QUOTATION = re.compile(
+    r"""\s*(?:"[^"]{1,20000}"|“[^”]{1,20000}”|«[^»]{1,20000}»|[‘'](?:[^\n‘’']|\b[’']\b)++[’'](?!\w))"""
+)
 _BRIEF_SPEAKER = re.compile(r"\b(?:you|it|error|docs?|log)(?: \w+)? (?:sa(?:id|ys)|wrote)\b", re.IGNORECASE)
 """What is cited from these on the same line ends with that line."""
 _REST_OF_LINE = re.compile(r"[ \t]*[^\s\\].*")
