@@ -90,7 +90,9 @@ def test_every_edge_is_read_and_everything_read_has_an_edge(home, llm, monkeypat
 
     def run_stage(graph, stage, work, run=runs.run_stage):
         running[0] = stage.name
-        return run(graph, stage, work)
+        ran = run(graph, stage, work)
+        running[0] = None  # What the scheduler reads between stages is no edge.
+        return ran
 
     for method in ("execute", "frame"):
         spy = noting(getattr(Session, method), lambda sql: re.findall(r"(?:from|join)\s+(\w+)", sql))
