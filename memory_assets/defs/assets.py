@@ -44,7 +44,7 @@ def all_assets(shape: Shape) -> list[dg.AssetsDefinition]:
         return spec.replace_attributes(partitions_def=days) if spec.partitions_def is DAYS else spec
 
     return [
-        dg.AssetsDefinition(specs=asset.specs)
+        dg.AssetsDefinition(specs=list(asset.specs))
         if asset.op.name in shape.off
         else asset.map_asset_specs(on_the_homes_days)
         for asset in declared_assets(shape.types)
