@@ -35,7 +35,7 @@ _CARDS = f"""
 select id, origin, scope, sessions, coalesce(correction, memory_text) as text, status <> 'pending' as is_decided,
     len(replaces) > 0 as replaces
 from memory_queue where replaced_by is null and (status <> 'pending' or offered or already_known)
-order by not (is_decided or already_known), confidence + if(evidence = 'said', 0.15, 0) desc, id
+order by not (is_decided or already_known), confidence + if(evidence = 'said', 0.15, 0) desc, sessions desc, id
 limit {_MOST_COMPARED}
 """
 
@@ -46,6 +46,18 @@ join evidence b on b.event_id = a.event_id and b.candidate_id <> a.candidate_id
 where contains(a.quote, b.quote) or contains(b.quote, a.quote)
 """
 
+# Until the owner says whether two folders are one project, what agents do alike in both is asked about once.
+_SHARED_PROJECT = """
+with in_doubt as (
+    select 'workspace:' || coalesce(w.merged_into, w.name) as scope, o.into_key
+    from workspace_offers o join workspaces w on w.key in (o.key, o.into_key)
+    where not exists (
+        select 1 from workspace_offers d where d.declined and list_has_all([d.key, d.into_key], [o.key, o.into_key]))
+),
+cards as (select id, text, into_key from candidates join in_doubt using (scope) where origin = 'observed')
+select distinct a.id, b.id from cards a join cards b using (text, into_key) where a.id < b.id
+"""
+
 
 def refresh_standings(store: Store) -> None:
     with store.write() as db:
@@ -54,7 +66,7 @@ def refresh_standings(store: Store) -> None:
         _note_turns(db)
         if not db.value("select count(*) from lessons"):
             return
-        cards, shared = db.rows(_CARDS), db.execute(_SHARED_WORDS).fetchall()
+        cards, shared = db.rows(_CARDS), db.execute(f"({_SHARED_WORDS}) union ({_SHARED_PROJECT})").fetchall()
     twins = dict(_twins(store, cards, {*shared, *(pair[::-1] for pair in shared)}))
     sessions = {card["id"]: card["sessions"] for card in cards}
     reach: dict[str, int] = defaultdict(int)

@@ -184,6 +184,7 @@ def keep_apart(db: Session, name: str, other: str) -> None:
     keys = {name: key for key, name in workspace_names(db).items()}
     one, two = (keys[name] for name in _two_workspaces(db, name, other))
     db.insert("workspace_offers", [{"key": one, "into_key": two, "reason": "", "declined": True}])
+    dirty.claims_changed(db)  # Each gets its own card for what both do alike.
 
 
 def _two_workspaces(db: Session, name: str, other: str) -> tuple[str, str]:

@@ -106,3 +106,10 @@ def test_a_number_stays_in_the_wording_only_if_it_recurs(home):
 
     (card,) = home.memory.queue(QueueFilter(type="habit"))
     assert card.text == 'I keep asking: "check that … still builds on node 22 before you push".'
+
+
+def test_forbidding_something_is_no_request_for_it(home):
+    home.say(*["squash the commits before merging"] * 2, *["don't squash the commits before merging"] * 2)
+    home.run_stages("memory_queue")
+
+    assert home.column("select text from lessons") == []

@@ -1,6 +1,10 @@
 """One ranking: what is offered, in which order, and what a card shows of its sessions."""
 
+from itertools import product
+
 from memory_assets import QueueFilter
+from memory_assets.review.standings import refresh_standings
+from tests.sources.agents.invented import as_lines, claude_tool, claude_user, save
 
 RULE = "Always add a changelog entry for every pull request."
 
@@ -34,3 +38,20 @@ def test_a_card_that_cannot_stand_alone_shows_the_turn_that_it_answers(home, pen
     (card,) = pending()
 
     assert (card.standalone, card.turn_before) == (False, "I have put the helpers into one big module.")
+
+
+def test_two_folders_that_may_be_one_project_share_a_card_until_they_are_kept_apart(home, pending):
+    for folder, number in product(("kiln", "kiln-copy"), range(5)):
+        name = f"{folder}-{number}"
+        records = [claude_user(name, "go on"), *claude_tool(f"{name}-call", "Bash", {"command": "make test"})]
+        where = {"sessionId": name, "cwd": f"/code/{folder}"}
+        save(home.folder / "claude" / f"{name}.jsonl", as_lines(record | where for record in records))
+    home.memory.add("claude-code", home.folder / "claude")
+    assert [card.offered for card in pending()] == [True, True]
+
+    for declined, offered in ((False, [True, False]), (True, [True, True])):
+        with home.store.write() as db:
+            offer = {"key": "/code/kiln-copy", "into_key": "/code/kiln", "reason": "", "declined": declined}
+            db.insert("workspace_offers", [offer])
+        refresh_standings(home.store)
+        assert [card.offered for card in home.memory.queue()] == offered

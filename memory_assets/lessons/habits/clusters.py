@@ -5,6 +5,7 @@ the requests, not on the order in which they were synced.
 """
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -30,6 +31,10 @@ _LEADS = -2.2
 """The log odds that a request needs to speak for others."""
 _BELOW = 3.0
 """How much lower a member's may be. Else "use the same PR" would count every "open a PR" as its own."""
+_MOST_WORDINGS = 300
+"""Of one habit. Without a limit, a script's thousands of like prompts would cost their square."""
+_FORBIDS = re.compile(r"(?:don'?t|do not|never|no)\b", re.IGNORECASE)
+"""To the embedding model, "don't push" is much the same as "push"."""
 
 
 class Use(NamedTuple):
@@ -94,6 +99,7 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
     closeness = Closeness([request.text for request in requests], vectors, judge, _one_off_stems(requests))
     near = {int(lead): _akin(closeness.to(int(lead))) for lead in np.flatnonzero(odds >= _LEADS)}
     odds_of = dict(zip((request.text for request in requests), odds.tolist(), strict=True))
+    forbids = [bool(_FORBIDS.match(request.text)) for request in requests]
     free = np.ones(len(requests), bool)
     in_event: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for index, request in enumerate(requests):
@@ -103,7 +109,10 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
     def gathered(lead: int) -> Cluster:
         akin = ((index, close) for index, close in near[lead] if free[index] and index != lead)
         same = (index for index, close in akin if close >= _SAME or min(odds[index], odds[lead]) >= _PLAIN)
-        members = [lead, *(index for index in same if odds[index] >= odds[lead] - _BELOW)]
+        members = [
+            lead,
+            *(index for index in same if odds[index] >= odds[lead] - _BELOW and forbids[index] == forbids[lead]),
+        ]
         closest = {use.session: index for index in reversed(members) for use in requests[index].uses}
         typical = float(odds[list(closest.values())].mean())
         shared = (sum(closeness.shared(lead, index) for index in closest.values()) - 1) / max(len(closest) - 1, 1)
@@ -121,7 +130,7 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
             heapq.heappush(heap, entry)
             continue
         yield cluster._replace(members=_fullest_first(cluster, odds_of, judge))
-        free[[index for index, _ in near[lead]]] = False
+        free[closeness.to(lead) >= _AKIN] = False
         for use in (use for member in cluster.members for use in member.uses):
             for index, quote in in_event[use.event_id]:
                 if use.quote in quote or (quote in use.quote and len(requests[index].uses) < FEWEST_SESSIONS):
@@ -144,7 +153,8 @@ def _fullest_first(cluster: Cluster, odds: dict[str, float], judge: Judge) -> li
 def _akin(closeness: NDArray[np.float32]) -> list[tuple[int, float]]:
     """The closest first."""
     found = np.flatnonzero(closeness >= _AKIN)
-    return sorted(zip(found.tolist(), closeness[found].tolist(), strict=True), key=lambda pair: -pair[1])
+    found = found[np.argsort(-closeness[found], kind="stable")[:_MOST_WORDINGS]]
+    return list(zip(found.tolist(), closeness[found].tolist(), strict=True))
 
 
 def _strength(cluster: Cluster) -> float:
