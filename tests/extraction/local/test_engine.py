@@ -144,8 +144,8 @@ def test_an_exception_stays_with_its_rule(find):
 
 
 def test_a_reason_before_a_rule_stays_with_it(find):
-    (claim,) = find("we are pre 1.0, we never bump the major version")
-    assert claim.memory_entry == "We are pre 1.0, we never bump the major version."
+    (claim,) = find("we ship weekly, we use feature flags in this repo")
+    assert claim.memory_entry == "We ship weekly, we use feature flags in this repo."
 
 
 def test_two_people_in_one_sentence_keep_their_own_relations(find):
