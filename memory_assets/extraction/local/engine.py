@@ -18,7 +18,7 @@ from memory_assets.models import Category, ScopeHint
 RULES_VERSION = 11
 """Raise it with any change to this package's rules, so that stored results are computed again."""
 
-PRECISION_AT_THRESHOLD = 0.82
+PRECISION_AT_THRESHOLD = 0.84
 """The share of claims at 0.9 and above that are right: the lower bound from `training.scoring`."""
 
 _DESCRIPTIONS: dict[str, tuple[Category, str]] = {
