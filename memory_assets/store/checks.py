@@ -78,6 +78,8 @@ def run_checks(db: Session, asset: str, days: Collection[date] = ()) -> list[Ver
 
 def failure_among(db: Session, assets: Iterable[str] | None = None) -> FailedCheckError | None:
     """A blocking check that is failing for one of these assets, or for any."""
+    if not db.value("select 1 from failed_checks limit 1"):  # Asked before every stage, and nearly always so.
+        return None
     wanted = None if assets is None else set(assets)
     failures = db.execute("select asset, name, list(id order by id) from failed_checks group by all order by all")
     return next((FailedCheckError(*row) for row in failures.fetchall() if wanted is None or row[0] in wanted), None)

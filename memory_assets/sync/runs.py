@@ -86,7 +86,8 @@ def _record(db: Session, graph: Graph, ran: Ran, work: Work, up_to: int) -> None
         (child.name, day) for child in graph.made_from(stage.name) for day in (work.days if child.daily else [None])
     ]
     dirty.advance(db, stage.name, ran.done if work.parts is None else [], up_to, onward)
-    db.set_meta(f"failed/{stage.name}", None)
-    db.set_meta(f"waiting/{stage.name}", ran.report.waiting)
+    db.execute("delete from meta where key in ('failed/' || $name, 'waiting/' || $name)", name=stage.name)
+    if ran.report.waiting:
+        db.set_meta(f"waiting/{stage.name}", ran.report.waiting)
     if stage.daily:
         ledger.note_done(db, stage, work, ran.report, [day for day in ran.done if day])
