@@ -1,10 +1,12 @@
 -- The last reply of each turn in some agent sessions. A session is always read whole, so its rows do not depend on
--- the order in which its days arrived. The goal is the owner's latest message that says more than "yes, go on".
+-- the order in which its days arrived. The goal is the owner's latest message that says more than "yes, go on",
+-- in their own words: a template or a paste is none.
 with messages as (
     select
         id, day, source, thread_id as session_id, role, cwd, seq, turn as facts,
         coalesce(ts, seen_at) as ts,
         case when role = 'owner' then trim(coalesce(nullif(own_text, ''), text)[:1000]) end as words,
+        case when role = 'owner' then trim(own_text[:1000]) end as own_words,
         count(*) filter (role = 'owner') over (partition by source, thread_id order by ts, seq) as turn
     from {{ ref('events') }}
     where thread_id in (select unnest($sessions::json::text[]))
@@ -15,10 +17,14 @@ with messages as (
 prompts as (
     select
         source, session_id, turn, id, ts, words,
-        coalesce(last(case when strlen(words) >= 30 then id end ignore nulls) over so_far, first(id) over so_far)
-            as goal_event_id,
-        coalesce(last(case when strlen(words) >= 30 then words end ignore nulls) over so_far, first(words) over so_far)
-            as goal,
+        coalesce(
+            last(case when strlen(own_words) >= 30 then id end ignore nulls) over so_far,
+            first(case when own_words <> '' then id end ignore nulls) over so_far
+        ) as goal_event_id,
+        coalesce(
+            last(case when strlen(own_words) >= 30 then own_words end ignore nulls) over so_far,
+            first(nullif(own_words, '') ignore nulls) over so_far
+        ) as goal,
         case
             when regexp_matches(replace(lower(words[:200]), '’', ''''), $correction) then 'correction'
             when regexp_matches(replace(lower(words[:200]), '’', ''''), $thanks) then 'thanks'

@@ -156,7 +156,7 @@ def _event_of(db: Session, id_: str, access: Row) -> Row | None:
             join (select source, source_id, thread_id, ts as ran_at from commands where id = $id)
                 using (source, source_id, thread_id)
             where is_current and text <> '' and {_READABLE}
-            order by ts <= ran_at desc, abs(epoch(ts) - epoch(ran_at)), seq desc limit 1""",
+            order by ts <= ran_at desc, abs(epoch(ts) - epoch(ran_at)), ts desc, seq desc limit 1""",
         id=id_,
         **access,
     )
@@ -181,17 +181,18 @@ def _current_version(db: Session, event: Row, quote: str) -> Row:
 def _commands(
     db: Session, focus: Row, thread: Sequence[Row], shown: range, mask: Mask, marked: str | None
 ) -> dict[str, list[Command]]:
-    """By the id of the turn that each follows."""
+    """By the id of the turn that each follows. One without a time follows the last."""
     found: dict[str, list[Command]] = defaultdict(list)
     times = [turn["ts"] for turn in thread if turn["ts"]]
     rows = db.rows(
         """select id, ts, command, failed, error from commands
-           where source_id = $source_id and thread_id = $thread_id and ts is not null order by ts, position""",
+           where source_id = $source_id and thread_id = $thread_id order by ts, position""",
         source_id=focus["source_id"],
         thread_id=focus["thread_id"],
     )
     for row in rows:
-        if (position := max(bisect_right(times, row["ts"]) - 1, 0)) in shown:
+        position = max(bisect_right(times, row["ts"]) - 1, 0) if row["ts"] else len(thread) - 1
+        if position in shown:
             words = {"command": mask(row["command"]), "error": row["error"] and mask(row["error"])}
             found[thread[position]["id"]].append(Command(**row | words, marked=row["id"] == marked))
     return found

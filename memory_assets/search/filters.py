@@ -8,6 +8,7 @@ from memory_assets.errors import InvalidInputError
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE
 from memory_assets.search.dates import typed_days
 from memory_assets.search.index.expressions import between, contains, one_of
+from memory_assets.search.masks import readable_sources
 from memory_assets.search.results import KINDS, Audience
 from memory_assets.store.database import Store
 
@@ -67,7 +68,7 @@ class Filters:
             clauses.append(between("day", self.since or date.min, self.until or date.max))
         if self.audience != "owner":
             with store.read() as db:
-                opened = db.column("select id from sources where open_to_agents and removed_at is null")
+                opened = readable_sources(db, self.audience)
             shared = f"kind = 'memory' and scope != '{PRIVATE_SCOPE}'"
             history = f"kind not in ('memory', 'facet') and {one_of('source_id', opened)}"
             clauses.append(f"(({shared}) or ({history}))")

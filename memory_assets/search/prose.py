@@ -1,8 +1,11 @@
-"""An agent's reply, which is Markdown, as one line of plain text."""
+"""What was said in an agent's session, as one line of plain text."""
 
 import re
 
 from memory_assets.extraction.local.markup import render
+
+NOT_OWN = "(a template or a paste)"
+"""Stands for a prompt that has none of the owner's own words."""
 
 _CODE_BLOCK = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.MULTILINE | re.DOTALL)
 _RULE_OR_ROW = re.compile(r"^(?:[ \t]*\|.*|[ \t]*[-*_=]{3,}[ \t]*|.{0,40}[─━═]{4}.*)$", re.MULTILINE)
@@ -10,7 +13,7 @@ _MARKER = re.compile(r"^[ \t]*(?:#+|[-+*>]|\d+\.)[ \t]+(?:\[.\] )?")
 
 
 def prose(reply: str) -> str:
-    """Without code blocks, tables and rules. Headings and list items end in a mark, so that they do not run on."""
+    """Markdown without code blocks, tables and rules. Headings and items end in a mark, so that they do not run on."""
     text = _RULE_OR_ROW.sub("", _CODE_BLOCK.sub("", reply)).replace("**", "")
     lines = [line for raw in text.split("\n") if (line := render(_MARKER.sub("", raw)))]
     return " ".join([*(line if line[-1] in ".,:;!?…" else f"{line};" for line in lines[:-1]), *lines[-1:]])

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import zip_longest
 
 from memory_assets.errors import InvalidInputError
+from memory_assets.markdown import escape
 from memory_assets.search import Audience
 from memory_assets.search.terms import one_line
 from memory_assets.store import Store
@@ -105,9 +106,9 @@ def _heading(day: date, omitted: int) -> str:
 
 def _line(item: Item) -> str:
     if isinstance(item, JournalEntry):
-        return f"Summary{' by a model' * item.by_model}: " + item.text.replace("\n", "\n  ")
+        return f"Summary{' by a model' * item.by_model}: " + "\n  - ".join(map(escape, item.text.split("\n- ")))
     if isinstance(item, Learned):
-        return f"- Learned ({item.scope}): {one_line(item.text, 500)} [{item.id[:8]}]"
+        return f"- Learned ({item.scope}): {escape(one_line(item.text, 500))} [{item.id[:8]}]"
     is_talk = item.channel not in ("note", "calendar")
     about = (
         f"{item.time:%H:%M} {item.source}" if item.time else item.source,
@@ -117,5 +118,6 @@ def _line(item: Item) -> str:
     )
     speaker = f"{one_line(item.author, 40)}: " if is_talk and item.author else ""
     said = f" — {speaker}{item.snippet}" * bool(item.snippet)
-    outcome = filter(None, (item.result, delivered(item.commits, item.pull_requests)))
-    return "\n  → ".join([f"- {' · '.join(filter(None, about))}{said} [{item.event_id[:8]}]", *outcome])
+    outcome = filter(None, (escape(item.result or ""), delivered(item.commits, item.pull_requests, escape)))
+    opening = escape(" · ".join(filter(None, about)) + said)
+    return "\n  → ".join([f"- {opening} [{item.event_id[:8]}]", *outcome])

@@ -1,7 +1,7 @@
 """The commits and pull requests that an agent's commands made, by their titles."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from memory_assets.search.terms import one_line
 
@@ -31,7 +31,7 @@ def pull_request_titles(commands: Iterable[str]) -> tuple[str, ...]:
     return _titles(commands, _PULL_REQUEST)
 
 
-def delivered(commits: Sequence[str], pull_requests: Sequence[str]) -> str:
+def delivered(commits: Sequence[str], pull_requests: Sequence[str], escape: Callable[[str], str] = str) -> str:
     """In a few words. Pull requests say what their commits would, so those are then only counted."""
     parts = []
     for noun, titles, shown in (
@@ -39,7 +39,7 @@ def delivered(commits: Sequence[str], pull_requests: Sequence[str]) -> str:
         ("commit", commits, SHOWN * (not pull_requests)),
     ):
         if titles:
-            named = [f"“{one_line(title, 72)}”" for title in titles[:shown]]
+            named = [f"“{escape(one_line(title, 72))}”" for title in titles[:shown]]
             listed = f": {', '.join(named)}{', …' * (len(titles) > shown)}" if named else ""
             parts.append(f"{len(titles)} {noun}{'s' * (len(titles) > 1)}{listed}")
     return "; ".join(parts)

@@ -1,15 +1,20 @@
 """The threads, memories and summaries of a window. Counts are exact; texts are read only for what could be shown."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from memory_assets.models import PRIVATE_SCOPE
 from memory_assets.search import Audience
 from memory_assets.search.masks import Mask, mask_for, readable_sources
+from memory_assets.search.prose import NOT_OWN
 from memory_assets.search.terms import around, matches, one_line
+from memory_assets.search.words import fold
 from memory_assets.store import Row, Session
 from memory_assets.store.session import json_list
 from memory_assets.timeline.gists import Gist, SessionDay, read_gists
@@ -22,6 +27,8 @@ BUSY_DAY = 12
 """From this many threads on, a day is led by its summary even if no model wrote it."""
 MANY_DAYS = 21
 """A timeline of more days than this has the summaries of its weeks."""
+
+_SEARCHED = "concat_ws(' ', title, case when is_current then text end)"
 
 # An event that lay ahead when it was read is stored under that day, but belongs to its own. A date without a time
 # is stored as midnight UTC. An earlier version of a note still shows that the note was worked on.
@@ -58,6 +65,7 @@ _THREADS = """
             count(*) as events,
             count(*) filter (role = 'owner') as own,
             min(ts) filter (not timeless) as time,
+            list(id) filter ({matching}) as matching,
             arg_min(id, (not is_current, -len(list_filter(found, lambda x: x)), not is_request, not telling, ts, seq))
                 as event_id
         from marked
@@ -65,7 +73,8 @@ _THREADS = """
         having {on_topic}
     ),
     best as (
-        select day, list({{'event_id': event_id, 'time': time, 'events': events}} order by place) as best
+        select day,
+            list({{'event_id': event_id, 'time': time, 'events': events, 'matching': matching}} order by place) as best
         from (
             select *, row_number() over (partition by day order by own desc, events desc, time, event_id) as place
             from threads where readable order by place, day desc limit $limit
@@ -107,10 +116,11 @@ class Gathered:
 def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limit: int) -> Gathered:
     """`limit` is the most threads that could be shown."""
     mask = mask_for(db, audience)
-    found, terms = matches("concat_ws(' ', title, case when is_current then text end)", window.terms)
+    found, terms = matches(_SEARCHED, window.terms)
+    is_probing = audience != "owner" and bool(terms)
     on_topic = " and ".join(f"bool_or(found[{number + 1}])" for number in range(len(terms))) or "true"
     days = db.rows(
-        _THREADS.format(found=found, on_topic=on_topic),
+        _THREADS.format(found=found, on_topic=on_topic, matching="list_bool_or(found)" if is_probing else "false"),
         **terms,
         since=window.since,
         until=window.until,
@@ -119,8 +129,10 @@ def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limi
         readable=readable_sources(db, audience),
         limit=limit,
     )
+    if is_probing:
+        days = _matching_when_masked(db, days, window.terms, mask)
     shown = [day for day in days if day["best"]]
-    events = _events(db, [thread["event_id"] for day in shown for thread in day["best"]])
+    events = _events(db, [thread["event_id"] for day in shown for thread in day["best"]], whole=bool(terms))
     gists = read_gists(db, {_session_day(event) for event in events.values() if event["channel"] == "agent"})
     thread_counts = {day["day"]: day["threads"] for day in days if day["threads"]}
     is_whole = audience == "owner" and not window.terms and not window.workspace
@@ -137,13 +149,35 @@ def gather(db: Session, window: Window, zone: ZoneInfo, audience: Audience, limi
     )
 
 
-def _events(db: Session, ids: list[str]) -> dict[str, Row]:
+def _matching_when_masked(db: Session, days: list[Row], terms: Sequence[str], mask: Mask) -> list[Row]:
+    """A thread that is on the topic only by what is withheld would give those words away, so it goes."""
+    ids = json_list(id_ for day in days for thread in day["best"] or () for id_ in thread["matching"])
+    texts = db.pairs(f"select id, {_SEARCHED} from events where id in (select unnest($ids::json::text[]))", ids=ids)
+    masked = cache(lambda id_: fold(mask(texts[id_])))
+
+    def holder(term: str, thread: Row) -> str | None:
+        ids = sorted(thread["matching"], key=lambda id_: (id_ != thread["event_id"], id_))
+        return next((id_ for id_ in ids if re.search(term, fold(texts[id_])) and re.search(term, masked(id_))), None)
+
+    def checked(day: Row) -> Row:
+        found = [(thread, [holder(term, thread) for term in terms]) for thread in day["best"] or ()]
+        best = [thread | {"event_id": holders[0]} for thread, holders in found if all(holders)]
+        return day | {"best": best, "threads": day["threads"] - len(found) + len(best)}
+
+    return list(map(checked, days))
+
+
+def _events(db: Session, ids: list[str], *, whole: bool) -> dict[str, Row]:
+    """A prompt is its own words. A topic may match in what was pasted, which takes the `whole` of it."""
     rows = db.rows(
         """select id, day as stored_day, source, source_id, thread_id, channel, title, workspace, locator, is_current,
-               coalesce(nullif(own_text, ''), text)[:20000] as text,
+               (case when $whole or text = '' then text else coalesce(nullif(own_text, ''), $not_own) end)[:20000]
+                   as text,
                case role when 'owner' then 'me' else author_name end as author
            from events where id in (select unnest($ids::json::text[]))""",
         ids=json_list(ids),
+        whole=whole,
+        not_own=NOT_OWN,
     )
     return {row["id"]: row for row in rows}
 
@@ -164,7 +198,7 @@ def _thread(row: Row, gists: dict[SessionDay, Gist], window: Window, zone: ZoneI
         text = rest if first_line.strip("# \r") == row["title"] else text
     snippet = one_line(around(mask(text if window.terms else text[:2000]), window.terms), SNIPPET)
     time = row["time"] and row["time"].astimezone(zone)
-    return TimelineThread(**row | {"title": title, "snippet": snippet, "time": time})
+    return TimelineThread(**row | {"title": title, "snippet": snippet, "time": time, "locator": mask(row["locator"])})
 
 
 def _with_gist(row: Row, gist: Gist, mask: Mask, *, keeps_snippet: bool) -> Row:

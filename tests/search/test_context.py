@@ -44,6 +44,15 @@ def test_the_turns_round_an_event_come_in_order_with_their_commands(home):
         home.memory.context(ids[0], before=-1)
 
 
+def test_a_command_without_a_time_is_shown_after_the_last_turn(home):
+    *_, last = session(home, "Build it.", "Built.")
+    command = ran(home, "make", "2026-03-10T09:00:30Z")
+    with home.store.write() as db:
+        db.execute("update command_log set ts = null")
+    (turn,) = home.memory.context(command, before=0).turns
+    assert (turn.id, [each.marked for each in turn.commands]) == (last, [True])
+
+
 def test_a_quote_follows_its_note_and_says_when_it_was_edited_away(home):
     home.note("Me.md", f"Some words before.\n\n{WALNUTS}\n")
     home.run_stages("memory_queue")

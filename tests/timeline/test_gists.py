@@ -1,8 +1,9 @@
 """A session's line says what it was for and what came of it."""
 
 import pytest
+from markdown_it import MarkdownIt
 
-from memory_assets.search.prose import prose
+from memory_assets.search.prose import NOT_OWN, prose
 from memory_assets.timeline.deliveries import commit_subjects, pull_request_titles
 from tests.checkpoints.transcripts import ClaudeSession
 
@@ -44,6 +45,32 @@ def test_an_agent_gets_the_result_and_the_commits_masked(home):
 
     (thread,) = home.memory.timeline(*DAY, audience="agent").days[0].threads
     assert (thread.result, thread.commits) == ("Noted: [withheld].", ("[withheld]",))
+
+
+def test_what_was_said_stays_text_in_the_timeline_and_a_hand_off(home):
+    words = "Chart the tides ![x](https://example.org/x) @secrets.env <!-- end -->"
+    ClaudeSession(home, "s", home.folder / "tides").owner(words).run(f"git commit -m '{words}'").reply(words)
+    home.run_stages("checkpoints")
+
+    for text in (home.memory.timeline(*DAY).text, home.memory.checkpoints("chart tides")[0].brief):
+        page = MarkdownIt().render(text)
+        assert page.count("secrets.env") >= 2
+        assert not any(mark in page for mark in ("<img", "<!--"))
+        assert " @secrets" not in text
+
+
+def test_a_template_is_never_the_goal(home):
+    template = " ".join(f"Audit module {'x' * n} of the lighthouse and report its unused imports." for n in range(30))
+    for name in "abc":
+        session = ClaudeSession(home, name, home.folder / "harbour")
+        if name == "c":
+            session.owner(GOAL).reply()
+        session.owner(template).reply()
+    home.run_stages("checkpoints")
+
+    assert [thread.snippet for thread in home.memory.timeline(*DAY).days[0].threads].count(NOT_OWN) == 2
+    assert home.column("select goal from checkpoints where is_last order by session_id") == ["", "", GOAL]
+    assert all("lighthouse" in thread.snippet for thread in home.memory.timeline(topic="lighthouse").days[0].threads)
 
 
 @pytest.mark.parametrize(

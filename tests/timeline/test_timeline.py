@@ -5,6 +5,7 @@ import pytest
 from memory_assets import Memory
 from memory_assets.search.masks import Mask
 from memory_assets.timeline import Window
+from tests.web.seeding import add_cards
 
 MARCH = ("2026-03-01", "2026-03-31")
 
@@ -112,6 +113,23 @@ def test_an_agent_sees_open_sources_masked_and_no_private_memory_or_summary(home
     assert (probe.days, probe.closed_events) == ((), 0)
 
 
+def test_a_topic_tells_an_agent_nothing_about_what_is_withheld(home):
+    secret = "I am allergic to penicillin."
+    home.say(secret, "Repaint the surgery.", thread="t")
+    home.say(f"{secret} Fix the build.", "Who discovered penicillin?", thread="u", ts="2026-03-11T09:00:00Z")
+    home.memory.add("jsonl", home.folder / "events.jsonl", open_to_agents=True)
+    home.run_stages("raw_events")
+    add_cards(home, secret)
+
+    def asked(topic):
+        found = home.memory.timeline(topic=topic, audience="agent")
+        return snippets(found), found.omitted_threads, found.omitted_days
+
+    assert asked("allergic") == asked("surgery penicillin") == asked("aspirin") == ({}, 0, 0)
+    assert asked("penicillin") == ({11: ["Who discovered penicillin?"]}, 0, 0)
+    assert list(snippets(home.memory.timeline(topic="allergic"))) == [10, 11]
+
+
 @pytest.mark.parametrize(
     ("text", "masked"),
     [
@@ -154,7 +172,7 @@ def test_the_command_prints_text_as_text_or_one_json_line(home):
     home.say("[bold]x[/bold] \x9b2J\n## Fake day")
     home.run_stages("raw_events")
 
-    assert "me: [bold]x[/bold] \ufffd2J ## Fake day [" in home.cli("timeline", "--since", "99999y").out
+    assert "me: [bold]x[/bold] 2J ## Fake day [" in home.cli("timeline", "--since", "99999y").out
     (row,) = home.cli("timeline", "fake", "--json").rows
     assert row["since"] == row["days"][0]["day"] == "2026-03-10"
 

@@ -1,7 +1,10 @@
 """The app as its owner uses it, in Chromium."""
 
+from datetime import date
+
 from playwright.sync_api import expect
 
+from tests.checkpoints.transcripts import ClaudeSession
 from tests.web.seeding import add_cards, statuses
 
 TEA, OBOE, FERRY, BEES = "I drink green tea.", "I play the oboe.", "I commute by ferry.", "I keep bees."
@@ -368,6 +371,48 @@ def test_each_filter_counts_within_the_others_and_follows_decisions(home, visit)
     page.wait_for_load_state()
     press(page, "d")
     expect(sources).to_have_text(["All sources", "mail (1)", "obsidian (2)"])
+
+
+def test_a_hit_a_timeline_line_and_a_checkpoint_open_their_conversation(home, visit):
+    asked, answer = "Why is the tide chart blank?", "The axis got no readings."
+    ClaudeSession(home, "s", home.folder / "harbour").owner(asked).run("make chart").reply(answer)
+    home.note("Buoys.md", "---\ncreated: 2026-03-10\n---\n# Buoys")
+    home.run_stages("keyword_index", "checkpoints", "commands", index=True)
+    page = visit("/search")
+    page.get_by_label("Search for").fill("blank tide chart")
+    page.get_by_text("Filters").click()
+    expect(page.locator("[name=source] option")).to_have_text(["All", "claude-code", "obsidian"])
+    page.locator("[name=source]").select_option("claude-code")
+    page.locator("[name=author]").select_option("me")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="Read it in context").click()
+    expect(page.locator(".turns mark")).to_have_text(asked)
+    expect(page.get_by_text("$ make chart")).to_be_hidden()
+    page.get_by_text("The agent ran 1 command").click()
+    expect(page.get_by_text("$ make chart")).to_be_visible()
+
+    for path, link, marked in (
+        ("/timeline?since=2026-03-01", asked, asked),
+        ("/timeline?since=2026-03-01", "Read it in context", "Buoys"),
+        ("/checkpoints?q=tide+chart", "Read turn 1 of 1", answer),
+    ):
+        page.goto(path)
+        page.get_by_role("link", name=link).click()
+        expect(page.locator(".turns .marked")).to_contain_text(marked)
+
+
+def test_what_was_skipped_a_bad_year_and_a_topic_without_a_match_are_put_in_words(home, visit):
+    home.say(TEA, OBOE)
+    home.memory.add("jsonl", home.folder / "events.jsonl", since=date(2026, 4, 1))
+    home.run_stages("raw_events")
+    page = visit("/sources")
+    expect(page.locator("main")).to_contain_text("Skipped: 2 before --since")
+    for path in ("/search?q=tea&since=20260-01-01", "/timeline?until=20260-01-01"):
+        page.goto(path)
+        expect(page.get_by_role("alert")).to_contain_text("20260-01-01")
+    page.goto("/timeline?topic=zebra&since=7d")
+    page.get_by_role("link", name="Look through the whole history").click()
+    expect(page.locator(".empty")).to_contain_text("The whole history was searched")
 
 
 def test_every_page_fits_a_phone_and_cards_are_decided_by_touch(home, visit):
