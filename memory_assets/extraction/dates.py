@@ -8,6 +8,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
+from dateutil.easter import easter
 from dateutil.relativedelta import MO, SU, relativedelta
 
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -25,7 +26,7 @@ _PHRASE = re.compile(
         the[ ]next[ ](?P<coming>{_LENGTH.replace(" ", "[ ]")})
       | (?P<anchored>
             (?:(?:the[ ])?day[ ](?:after|before)[ ])?(?:tomorrow|yesterday) | today | tonight | last[ ]night
-          | this(?=[ ](?:{_TIME_OF_DAY})) | the[ ]week[ ]after[ ]next
+          | this(?=[ ](?:{_TIME_OF_DAY})) | the[ ]week[ ]after[ ]next | (?:this|next)[ ]sprint
           | (?:this(?:[ ]coming)?|next|last)[ ](?:weekend|week|month|quarter|year|{_WEEKDAY}|{_MONTH})
           | (?(part)the[ ](?:day|week|month|quarter|year)|(?!))
           | {_LENGTH.replace(" ", "[ ]")}[ ](?:ago|from[ ](?:now|today)))
@@ -34,7 +35,8 @@ _PHRASE = re.compile(
           | (?:{_WEEKDAY},?[ ])?(?:(?:the[ ])?{_DAYS.replace(" ", "[ ]")}[ ](?:of[ ])?{_ANY_MONTH}
                 | {_ANY_MONTH}[ ]{_DAYS.replace(" ", "[ ]")}\b)(?:,?[ ]20\d\d)?
           | (?(lead)(?:{_MONTH}(?:[ ]20\d\d)?|the[ ]\d\d?(?:st|nd|rd|th)(?![ ](?!so|and|but)\w))|(?!)))
-      | (?P<weekday>{_WEEKDAY})
+      | (?P<weekday>{_WEEKDAY})(?:(?:[-–]|[ ](?:to|through)[ ])(?P<last>{_WEEKDAY}))?
+      | (?(lead)(?P<feast>easter|christmas|new[ ]year)(?![ ](?!(?:so|and|but|with|in|at)\b)\w)|(?!))
       | (?(lead)(?P<length>{_LENGTH.replace(" ", "[ ]")})|(?!))
     )
     (?:[ ](?P<hours>{_TIME_OF_DAY}))?
@@ -59,6 +61,10 @@ _PLAN = re.compile(
     r"\b(?:(?:I['’]?m|I am|we['’]re|we are) \w+ing|(?:I|we)(?:['’]ll| will| won['’]t| start| leave| move))\b",
     re.IGNORECASE,
 )
+_AWAY = re.compile(
+    r"(?:(?:['’]m|\bam|\bwe['’]re|\bwe are|\bbe) (?:out|off)|\baway|\bon (?:leave|holiday|vacation))\b", re.IGNORECASE
+)
+_OTHER_WEEK = re.compile(r",? (?:of )?(?:this|next|last) week", re.IGNORECASE)
 _BAN = re.compile(r"\W*(?:please )?(?:don['’]?t|do not|no)\b", re.IGNORECASE)
 _DUE = re.compile(r"\b(?:is|are|(?:I|we) \w+) $", re.IGNORECASE)
 _ONSET = re.compile(
@@ -68,6 +74,10 @@ _ONSET = re.compile(
 )
 _ENDS = ("until", "till", "til", "through", "to")
 _OPENS = ("from", "since", "as of", "starting", "after")
+_SPRINT = timedelta(weeks=4)
+"""The longest that is usual: to keep a statement too long is better than to drop it early."""
+_HOLIDAYS = timedelta(weeks=1)
+"""How long a feast's holidays may go on after it."""
 _REACH = 300
 """How far from a phrase its clause is looked at."""
 
@@ -99,7 +109,8 @@ def dated(text: str, said: date) -> Dated:
         before = _CLAUSE_END.split(prose[max(phrase.start() - _REACH, 0) : phrase.start()])[-1]
         after = _CLAUSE_END.split(prose[phrase.end() : phrase.end() + _REACH])[0]
         # In "next Thursday and Friday", the second day is counted from the first.
-        follows = ends and phrase["weekday"] and prose[done : phrase.start()] in (" ", ", ", " and ", " or ")
+        is_one_day = phrase["weekday"] and not phrase["last"]
+        follows = ends and is_one_day and prose[done : phrase.start()] in (" ", ", ", " and ", " or ")
         if follows and (period := _period(phrase, "", ends[-1], is_past=False)):
             reading: Dated | None = Dated(f"{phrase['lead'] or ''} {period.name}".lstrip(), period.last)
         else:
@@ -124,7 +135,7 @@ def _reading(phrase: re.Match[str], before: str, after: str, said: date) -> Date
     # "The report covers last week" is about any week.
     if not period or (period.last < said and not is_past and lead not in _OPENS and not phrase["calendar"]):
         return None
-    has_end = lead in _ENDS or bool(phrase["coming"])
+    has_end = lead in _ENDS or bool(phrase["coming"] or phrase["last"])
     lasts = is_past or period.last < said or (not has_end and (lead in _OPENS or bool(_ONSET.search(clause))))
     names_month = re.search(rf"{_ANY_MONTH}|\d{{4}}", phrase["calendar"] or "", re.IGNORECASE)
     words = phrase[0] if names_month or phrase["possessive"] else _worded(phrase, lead, period, after)
@@ -161,7 +172,12 @@ def _means_particular_days(phrase: re.Match[str], lead: str, before: str, after:
         is_general = phrase["anchored"].lower().startswith("the ") and phrase["part"]  # "by the end of the month"
         return not is_general or lead in (*_ENDS, "for") or bool(_STATE.search(clause))
     if is_past:
-        return bool(phrase["weekday"]) and lead == "on"
+        return bool(phrase["weekday"]) and lead == "on" and not phrase["last"]
+    if phrase["feast"]:
+        return lead in ("until", "till") or (lead in ("over", "for", "during") and bool(_AWAY.search(clause)))
+    if phrase["last"]:  # "I'm in the office Monday to Thursday" is every week.
+        is_stay = _AWAY.search(clause) or (lead == "from" and _STATE.search(clause))
+        return bool(is_stay) and not _OTHER_WEEK.match(after) and "week" not in before.lower()
     if phrase["length"]:
         is_vague = re.search("couple|few", phrase["length"]) and re.search(r"\b(?:is|are) \w+ $", before)
         is_stay = lead == "for" and "year" not in phrase["length"] and (is_vague or _STATE.search(clause))
@@ -169,7 +185,7 @@ def _means_particular_days(phrase: re.Match[str], lead: str, before: str, after:
     if lead in _ENDS and (lead not in ("to", "through") or phrase["calendar"] or _STATE.search(clause)):
         return True
     if phrase["weekday"] and lead != "from" and re.search(_WEEKDAY, clause, re.IGNORECASE):
-        return False
+        return bool(_AWAY.search(before)) and "week" not in clause.lower()
     is_whole_month = phrase["calendar"] and not re.search(r"\d", phrase["calendar"])
     return bool((_PLAN if is_whole_month else _STATE).search(clause) or (phrase["weekday"] and _PLAN.search(clause)))
 
@@ -179,6 +195,10 @@ def _period(phrase: re.Match[str], lead: str, said: date, is_past: bool) -> _Per
         length = re.sub(r"(?:a )?couple of", "2", re.sub(r"(?:a )?few", "3", length.lower()))
         found = _parse(f"in {length if ' ' in length else f'1 {length}'}", said)
         return found and _around(found[0], "day")
+    if phrase["feast"]:
+        return _feast(phrase["feast"], said, timedelta() if lead in _ENDS else _HOLIDAYS)
+    if phrase["last"]:
+        return _weekdays(phrase["weekday"], phrase["last"], said)
     if written := phrase["calendar"]:
         written = written if written[4:5] == "-" and len(written) == 10 else re.sub(r"\d\w*(?:[-–]| to )", "", written)
         # A period that has begun is still the one that is meant.
@@ -197,7 +217,7 @@ def _period(phrase: re.Match[str], lead: str, said: date, is_past: bool) -> _Per
     if words == "the week after next":
         return _around(said + timedelta(weeks=2), "week")
     which, _, unit = words.partition(" ")
-    if unit in ("weekend", "quarter") or re.fullmatch(_MONTH, unit.title(), re.IGNORECASE):
+    if unit in ("weekend", "quarter", "sprint") or re.fullmatch(_MONTH, unit.title(), re.IGNORECASE):
         return _named(which, unit, said)
     words = re.sub(r"(?:a )?couple of", "2", re.sub(r"(?:a )?few", "3", words))
     is_this_weekday = which == "this" and re.fullmatch(_WEEKDAY, unit) and not is_past
@@ -210,10 +230,30 @@ def _named(which: str, unit: str, said: date) -> _Period | None:
     step = {"next": 1, "last": -1}.get(which, 0)
     if unit == "weekend":
         return _around(said + timedelta(weeks=step), unit)
+    if unit == "sprint":
+        name = f"the sprint {'after that ' * step}of {_around(said, 'day').name}"
+        return _Period(said, said + _SPRINT * (1 + step), name, "in")
     if unit == "quarter":
         return _around(said + relativedelta(months=3 * step), unit)
     found = _parse(f"{unit} {said.year}" if which == "this" else unit, said + relativedelta(months=step), past=step < 0)
     return found and _around(found[0], "month")
+
+
+def _feast(name: str, said: date, holidays: timedelta) -> _Period:
+    days = (
+        {"easter": easter(year), "christmas": date(year, 12, 25), "new year": date(year, 1, 1)}[name.lower()]
+        for year in range(said.year - 1, said.year + 2)
+    )
+    day = next(day for day in days if day + holidays >= said)
+    return _Period(day, day + holidays, f"{name} {day.year}", "at")
+
+
+def _weekdays(first: str, last: str, said: date) -> _Period | None:
+    """From the day said or a later one."""
+    start = _parse(first, said - timedelta(days=1))
+    if not start or not (end := _parse(last, start[0])):
+        return None
+    return _Period(start[0], end[0], " to ".join(_around(day, "day").name for day, _ in (start, end)), "from")
 
 
 def _parse(words: str, today: date, *, past: bool = False) -> tuple[date, str] | None:
@@ -256,6 +296,8 @@ def _worded(phrase: re.Match[str], lead: str, period: _Period, after: str) -> st
         return f"{'until' if lead == 'for' else 'by'} {period.name}"
     if phrase["length"]:
         return f"until {period.name}" if lead == "for" else f"around {period.name}"
+    if phrase["last"]:
+        return f"from {period.name}"
     anchored = (phrase["anchored"] or "").lower()
     hours = phrase["hours"] or ("night" if anchored.endswith("night") else "")
     name = (phrase["part"] or "") + (f"the {hours.lower()} of " if hours else "") + period.name
