@@ -6,10 +6,10 @@ with verdicts as (
         v.*,
         v.status in ('approved', 'corrected') and v.replaced_by is null and v.origin <> 'removal'
             and coalesce(v.expires >= today.day, true) as is_memory,
-        -- Typing a memory, or choosing it in a conflict, is saying it. Correcting only its wording is not.
+        -- Typing a memory, or choosing it over a newer one, is saying it. Correcting only its wording is not.
         greatest(v.said_at, c.written_at, case
-            when v.origin = 'conflict' or (v.typed_event_id is not null and (c.id is null or v.action = 'approve'))
-                then v.decided_at
+            when v.rule = 'was chosen over a newer memory' then v.decided_at
+            when v.typed_event_id is not null and (c.id is null or v.action = 'approve') then v.decided_at
         end) as held_at
     from {{ ref('stg_verdicts') }} as v
     cross join {{ ref('stg_today') }} as today
@@ -19,14 +19,15 @@ with verdicts as (
 -- How each card stands to what has been decided, as of now. A card shows these, so only a private one sees private ones.
 encounters as (
     select
-        c.id, v.candidate_id, p.similarity,
+        c.id, v.candidate_id, p.other as wording, p.similarity,
         v.is_memory and (p.verdict <> 'different' or p.similarity >= 0.4)
             and (c.scope in (v.scope, 'private') or v.scope = 'user' or (c.scope = 'user' and v.scope <> 'private'))
             as is_related,
         v.is_memory and p.verdict = 'replaces' and c.may_replace and v.expires is null and v.origin <> 'repeated'
             and (v.scope = c.scope or (v.scope = 'user' and c.scope = 'private')) as contradicts,
-        contradicts and c.written_at > v.held_at as replaces,
-        contradicts and c.written_at < v.held_at and v.scope = c.scope as outdates,
+        contradicts and c.written_at > v.held_at as is_older,
+        contradicts and c.written_at < v.held_at and v.scope = c.scope as is_newer,
+        case when is_older or is_newer then (p.by_llm, p.chance, p.other) end as likelihood,
         v.status = 'rejected' and not v.is_declined_merge and v.scope in (c.scope, 'user', 'private')
             and (p.verdict <> 'different' or p.similarity >= 0.6) as is_near_rejected,
         -- Lessons resemble each other by their frame. `twin_id` says when one repeats a decided card.
@@ -40,16 +41,27 @@ encounters as (
     where len(c.replaces) = 0
 ),
 
+-- A card is about one thing. Of the memories that it seems to contradict, only the likeliest counts, with those that
+-- contradict or repeat that one: a move that is also taken for a change of job must not retire the job.
+rivals as (
+    select
+        e.*,
+        e.is_older and p.verdict <> 'different' as replaces,
+        e.is_newer and p.verdict <> 'different' as outdates
+    from (select *, arg_max(wording, likelihood) over (partition by id) as likeliest from encounters) as e
+    left join {{ ref('pairs') }} as p on p.wording = e.likeliest and p.other = e.wording
+),
+
 closeness as (
     select
         id,
         list_sort(list(candidate_id) filter (replaces)) as replaces,
         list_sort(list(candidate_id) filter (outdates)) as outdated_by,
-        arg_min(candidate_id, (not coalesce(outdates, false), -similarity, candidate_id), 3)
+        arg_min(candidate_id, (not coalesce(outdates, false), likelihood is null, -similarity, candidate_id), 3)
             filter (is_related and not coalesce(replaces, false)) as related,
         bool_or(is_near_rejected) as is_near_rejected,
         bool_or(resembles_rejected) as resembles_rejected
-    from encounters
+    from rivals
     group by id
 ),
 

@@ -286,14 +286,16 @@ class Memory:
 
     def correct(self, id: str, text: str, *, scope: str | None = None, versions: Versions = None) -> Outcome:
         """Approve a candidate, or change a memory, in the owner's own wording."""
-        from memory_assets.review.conflicts import no_longer_replaced
+        from memory_assets.review.conflicts import newer_memories, no_longer_contradicted
         from memory_assets.review.queue import examine
 
-        spared = no_longer_replaced(self._store, self.candidate(id), text)
+        spared = no_longer_contradicted(self._store, self.candidate(id), text)
 
         def correct(db: Session, card: Candidate, scope: str | None) -> Outcome:
             replaces = tuple(old for old in card.replaces if old not in spared)
-            return typed_text.correct(self._store, card.model_copy(update={"replaces": replaces}), text, scope)
+            newer = tuple(new for new in newer_memories(db, card) if new not in spared)
+            card = card.model_copy(update={"replaces": replaces, "outdated_by": newer})
+            return typed_text.correct(self._store, card, text, scope)
 
         return examine(self._store, self._choose(id, scope, versions, correct))
 

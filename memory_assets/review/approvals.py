@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from memory_assets.errors import InvalidInputError
 from memory_assets.review.candidates import Candidate, find_candidates
-from memory_assets.review.decisions import KEPT_BOTH, OUTDATES, Outcome, append, decide, snapshot
+from memory_assets.review.decisions import CHOSEN, KEPT_BOTH, Outcome, append, decide, snapshot
 from memory_assets.store import Session
 from memory_assets.store.session import json_list
 
@@ -22,19 +22,31 @@ join pairs p on p.wording = new.wording and p.verdict = 'replaces'
 join cards old on old.wording = p.other and old.written_at < new.written_at
 order by all
 """
+# As in the view `memory_queue`: the likeliest, and those that contradict or repeat that one.
+_RIVALS = """
+with texts as (
+    select id, md5_number_lower(coalesce(correction, memory_text)) as wording from memory_queue
+    where id in (select unnest($ids::json::text[])))
+select old.id from texts old join pairs p on p.other = old.wording and p.verdict <> 'different'
+where p.wording = (
+    select arg_max(other, (by_llm, chance, other)) from pairs
+    where wording = md5_number_lower($text) and other in (select wording from texts))
+order by all
+"""
 
 
 def approve(db: Session, cards: Sequence[Candidate], scopes: Mapping[str, str]) -> Outcome:
     """As if one by one in the order that they were said, so that of two that contradict each other the newer stands."""
-    steps, rules, warnings = [], {}, []
+    steps, warnings = [], []
+    settled: set[str] = set()
     for card in _in_turn(db, cards, scopes) if len(cards) > 1 else cards:
+        is_conflict = card.origin == "conflict" and card.status == "pending"
+        if is_conflict and not settled.isdisjoint(card.replaces):
+            warnings.append(f"Conflict {card.id[:8]} was left out: another in this step settles one of its memories.")
+            continue
         steps.append(card)
-        if card.outdated_by and scopes.get(card.id, card.scope) == card.scope:
-            (newer,) = find_candidates(db, card.outdated_by[:1])
-            steps.append(newer.model_copy(update={"status": "pending", "replaces": (card.id,)}))
-            rules[newer.id] = OUTDATES
-            warnings.append(f"“{card.text}” is kept as history only: you later said “{newer.text}”")
-    outcome = decide(db, "approve", steps, scope=scopes, rules=rules)
+        settled.update(card.replaces if is_conflict else ())
+    outcome = decide(db, "approve", steps, scope=scopes, outdated_by={card.id: card.outdated_by for card in steps})
     return outcome.model_copy(update={"warnings": (*outcome.warnings, *warnings)})
 
 
@@ -75,7 +87,8 @@ def pick(db: Session, card: Candidate, memory_id: str) -> Outcome:
     evidence = kept.model_dump(
         include={"type", "category", "event_id", "quote", "source_type", "source_file", "said_at"}
     )
-    return decide(db, "approve", [card.model_copy(update=evidence | {"memory_text": kept.text})])
+    rules = {card.id: CHOSEN} if kept.text != card.text else {}
+    return decide(db, "approve", [card.model_copy(update=evidence | {"memory_text": kept.text})], rules=rules)
 
 
 def _in_turn(db: Session, cards: Sequence[Candidate], scopes: Mapping[str, str]) -> list[Candidate]:
@@ -87,9 +100,15 @@ def _in_turn(db: Session, cards: Sequence[Candidate], scopes: Mapping[str, str])
             earlier[new].add(old)
     written = db.pairs(_WRITTEN, ids=json_list(pending))
     return [
-        card.model_copy(update={"replaces": tuple(sorted(earlier[card.id].union(card.replaces)))})
+        _also_replacing(db, card, earlier[card.id]) if card.id in earlier else card
         for card in sorted(cards, key=lambda card: written.get(card.id) or card.said_at)
     ]
+
+
+def _also_replacing(db: Session, card: Candidate, earlier: set[str]) -> Candidate:
+    ids = list(earlier.union(card.replaces))
+    replaced = db.column(_RIVALS, ids=json_list(ids), text=card.text) if len(ids) > 1 else ids
+    return card.model_copy(update={"replaces": tuple(replaced)})
 
 
 def _memory(db: Session, card: Candidate, memory_id: str | None) -> Candidate:

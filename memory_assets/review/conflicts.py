@@ -35,6 +35,12 @@ update pairs set by_llm = true,
     verdict = case when $replaces then 'replaces' when verdict = 'replaces' then 'different' else verdict end
 where (wording = $a and other = $b) or (wording = $b and other = $a)
 """
+_SUCCESSOR = """
+with recursive line(id) as (
+    select $id::text
+    union select v.replaced_by from line join stg_verdicts v on v.candidate_id = line.id)
+select id from memories where id in (select id from line)
+"""
 _CLASHES = """
 select other.id, other.text, p.verdict
 from memories m
@@ -69,14 +75,19 @@ def ask_about_doubts(store: Store) -> None:
                 db.execute(_ANSWERED, replaces=1 in answer.replaces, a=doubt["wording"], b=doubt["other"])
 
 
-def no_longer_replaced(store: Store, card: Candidate, text: str) -> set[str]:
+def newer_memories(db: Session, card: Candidate) -> tuple[str, ...]:
+    """The memories that outdate a pending card, or the one that now stands in place of a replaced memory."""
+    return tuple(db.column(_SUCCESSOR, id=card.id)) if card.replaced_by else card.outdated_by
+
+
+def no_longer_contradicted(store: Store, card: Candidate, text: str) -> set[str]:
     """Of the memories that a card contradicts: those that it would not if it were corrected to this text."""
-    if card.status != "pending" or card.origin in ("edit", "removal", "synthesis", "conflict"):
-        return set()
+    is_claim = card.status == "pending" and card.origin not in ("edit", "removal", "synthesis", "conflict")
     with store.read() as db:
-        replaced = find_candidates(db, card.replaces)
+        ids = [*(card.replaces if is_claim else ()), *newer_memories(db, card)]
+        memories = find_candidates(db, ids) if ids else []
     try:
-        return {memory.id for memory in replaced if judge(memory.text, text).verdict == "different"}
+        return {memory.id for memory in memories if judge(memory.text, text).verdict == "different"}
     except UnavailableError:
         return set()
 

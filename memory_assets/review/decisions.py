@@ -17,6 +17,8 @@ KEPT_BOTH = "kept beside the memories that are close to it"
 """The rule of an approval that no conflict card is to follow."""
 OUTDATES = "is newer than a card that contradicts it"
 """The rule of a memory's renewed approval, which only keeps it above an older card that was approved in that step."""
+CHOSEN = "was chosen over a newer memory"
+"""The rule of a conflict settled for its older side, which `memory_queue` then takes for said anew."""
 REFUSALS = ("reject", "dismiss", "forget")
 
 
@@ -62,8 +64,10 @@ def decide(
     typed_event_id: str | None = None,
     actor: str = "owner",
     rules: Mapping[str, str] | None = None,
+    outdated_by: Mapping[str, Sequence[str]] | None = None,
 ) -> Outcome:
-    rows, withdrew = [], False
+    """A candidate with newer memories in `outdated_by` is stored as already replaced, unless it leaves their scope."""
+    rows, withdrew, warnings = [], False, []
     for candidate in candidates:
         approved = candidate.status in ("approved", "corrected")
         chosen = scope.get(candidate.id) if isinstance(scope, Mapping) else scope
@@ -89,6 +93,10 @@ def decide(
                 "typed_event_id": typed_event_id,
             }
         )
+        if new_scope == candidate.scope and (newer_ids := (outdated_by or {}).get(candidate.id)):
+            (newer,) = find_candidates(db, newer_ids[:1])
+            rows.append(_renewal(db, newer, candidate.id, scope.get(newer.id) if isinstance(scope, Mapping) else None))
+            warnings.append(f"“{new_text}” is kept as history only: you later said “{newer.text}”")
     outcome = append(db, rows, withdrew=withdrew)
     approvals = () if action in REFUSALS else outcome.decisions
     old_ids = [old for decision in approvals for old in decision.replaces]
@@ -99,7 +107,13 @@ def decide(
         if decision.expires and decision.expires < db.value("select day from stg_today")
     ]
     replaced = db.pairs(wordings, ids=old_ids) if old_ids else {}
-    return outcome.model_copy(update={"replaced": replaced, "warnings": tuple(ended)})
+    return outcome.model_copy(update={"replaced": replaced, "warnings": (*ended, *warnings)})
+
+
+def _renewal(db: Session, memory: Candidate, outdated_id: str, scope: str | None) -> Row:
+    step = {"actor": "owner", "action": "approve", "rule": OUTDATES, "link_id": memory.decision_id}
+    wording = {"text": memory.text, "scope": scope or memory.scope, "typed_event_id": None}
+    return snapshot(db, memory) | step | wording | {"replaces": (outdated_id,)}
 
 
 def approve_by_policy(db: Session, rules: Mapping[str, str]) -> Outcome:

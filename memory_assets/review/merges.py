@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from memory_assets.models import PRIVATE_SCOPE, USER_SCOPE, digest
 from memory_assets.review.conflicts import is_news
+from memory_assets.review.pairs.alignment import contrast
 from memory_assets.review.wording import keywords, spelling
 from memory_assets.store import Row
 
@@ -42,19 +43,17 @@ class Merge(NamedTuple):
 
 
 def conflicts(memories: Sequence[Row], pairs: Pairs) -> Iterator[Merge]:
-    """Each leads with the newer of its two. If either is private, so is the card, which shows both."""
+    """Oldest first, each led by the newer of its two. If either is private, so is the card, which shows both."""
     stated = [m for m in memories if m["origin"] not in ("repeated", "observed") and is_news(m["text"], m["held_at"])]
     stated.sort(key=lambda memory: (memory["held_at"], memory["approved_at"], memory["id"]))
     by_text: dict[str, list[Row]] = defaultdict(list)
-    found = []
     for newer in stated:
         for text, pair in pairs[newer["text"]].items():
             for older in by_text[text] if pair["verdict"] == "replaces" else ():
                 scopes = {newer["scope"], older["scope"]}
                 if len(scopes) == 1 or scopes == {PRIVATE_SCOPE, USER_SCOPE}:
-                    found.append(Merge("conflict", min(scopes), (newer, older), newer))
+                    yield Merge("conflict", min(scopes), (newer, older), newer)
         by_text[newer["text"]].append(newer)
-    return reversed(found)
 
 
 def promotions(memories: Sequence[Row], pairs: Pairs) -> Iterator[Merge]:
@@ -91,6 +90,8 @@ def is_alike(a: str, b: str, pairs: Pairs) -> bool:
     """Whether one wording could stand for both: they say the same, or one says little that the other does not."""
     if (verdict := _verdict(a, b, pairs)) != "different":
         return verdict in ("same", "alike")
+    if contrast(a, b):
+        return False
     fewer, more = sorted((keywords(a), keywords(b)), key=len)
     return pairs[a][b]["similarity"] >= _ELABORATION and len(fewer & more) >= max(3, len(fewer) - 1)
 

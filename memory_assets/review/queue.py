@@ -49,4 +49,5 @@ def examine(store: Store, outcome: Outcome) -> Outcome:
         return outcome
     refresh_queue(store, may_approve=False)
     with store.read() as db:
-        return outcome.model_copy(update={"warnings": warnings_about(db, outcome.decisions[0].candidate_id)})
+        clashes = warnings_about(db, outcome.decisions[0].candidate_id)
+    return outcome.model_copy(update={"warnings": (*outcome.warnings, *clashes)})

@@ -77,7 +77,10 @@ def _still_holds(proposal: Row, merges: dict[str, Merge]) -> bool:
 
 
 def _open_merges(questions: Questions, memories: list[Row], pairs: Pairs, earlier: list[Row]) -> Iterator[Merge]:
-    """No memory is in two at once, and no two memories that the owner kept apart are brought together again."""
+    """No two memories that the owner kept apart are brought together again.
+
+    No memory is in two at once, unless a conflict needs it: every memory that is contradicted stands on some card.
+    """
     kept_apart = {
         pair for row in earlier if row["status"] == "rejected" for pair in combinations(sorted(row["replaces"]), 2)
     }
@@ -85,8 +88,9 @@ def _open_merges(questions: Questions, memories: list[Row], pairs: Pairs, earlie
     for merge in chain(
         conflicts(memories, pairs), promotions(memories, pairs), compactions(memories, pairs, questions.may_see)
     ):
-        is_free = busy.isdisjoint(merge.part_ids) and kept_apart.isdisjoint(combinations(merge.part_ids, 2))
-        if is_free and not _was_kept_beside_the_others(merge):
+        is_due = not busy.issuperset(merge.part_ids) if merge.kind == "conflict" else busy.isdisjoint(merge.part_ids)
+        is_declined = not kept_apart.isdisjoint(combinations(merge.part_ids, 2)) or _was_kept_beside_the_others(merge)
+        if is_due and not is_declined:
             busy.update(merge.part_ids)
             yield merge
 

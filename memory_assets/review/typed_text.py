@@ -83,6 +83,7 @@ def remember(store: Store, text: str, scope: str, type_: str) -> Outcome:
 
 
 def correct(store: Store, candidate: Candidate, text: str, scope: str | None) -> Outcome:
+    """Rewording is not saying anew: what a newer memory outdates stays history."""
     with store.write() as db:
         event = _record_typed(store, clean_text(text), "memory correct")
         text, expires = dated(event["text"], store.today())
@@ -90,7 +91,8 @@ def correct(store: Store, candidate: Candidate, text: str, scope: str | None) ->
         if not expires and (mentions_time(text) or not mentions_time(candidate.text)):
             expires = candidate.expires
         candidate = candidate.model_copy(update={"expires": expires})
-        return decide(db, "correct", [candidate], text=text, scope=scope, typed_event_id=event["id"])
+        newer = {candidate.id: candidate.outdated_by}
+        return decide(db, "correct", [candidate], text=text, scope=scope, typed_event_id=event["id"], outdated_by=newer)
 
 
 def propose(

@@ -31,15 +31,17 @@ _SINCE = {
 _NAMED = 3
 
 # A step is overtaken by a later one, of another batch, that decides on its candidate or replaces it.
-STANDING_STEPS = """
+STANDING_STEPS = f"""
     with live as (
         select * from stg_steps s
         where action <> 'undo' and not exists (select 1 from stg_steps u where u.action = 'undo' and u.link_id = s.id)),
     bearing as (
-        select *, unnest([candidate_id] || if(action in ('approve', 'correct'), replaces, [])) as subject
+        select *, unnest([candidate_id] || if(
+            action in ('approve', 'correct') and rule is distinct from '{OUTDATES}', replaces, [])) as subject
         from live where action <> 'confirm')
     select s.*, (
-        select arg_max({kind: b.kind, text: b.text, replaces: b.candidate_id <> s.candidate_id}, b.seq) from bearing b
+        select arg_max({{kind: b.kind, text: b.text, replaces: b.candidate_id <> s.candidate_id}}, b.seq)
+        from bearing b
         where b.subject = s.candidate_id and b.seq > s.seq and b.batch_id <> s.batch_id) as overtaken_by
     from live s
 """
@@ -57,7 +59,7 @@ def undo(db: Session, target: str | None = None, *, only: str | None = None) -> 
     steps = [step for step in steps if step not in renewals and step["candidate_id"].startswith(only or "")]
     undone, kept = [s for s in steps if not s["overtaken_by"]], [s for s in steps if s["overtaken_by"]]
     cards = {step["candidate_id"] for step in undone}
-    renewals = [step for step in renewals if cards.issuperset(step["replaces"]) and not step["overtaken_by"]]
+    renewals = [step for step in renewals if cards.issuperset(step["replaces"])]
     is_confirmation = undone and undone[0]["action"] == "confirm"
     outcome = _unconfirm(db, undone) if is_confirmation else _undecide(db, undone + renewals)
     sentences = [*_undone(db, undone), *_kept(kept)] or ["Nothing changed: that was undone already."]
@@ -91,10 +93,25 @@ def _steps_of(db: Session, target: str) -> list[Row]:
     (candidate,) = find_candidates(db, [target])
     if candidate.decision_id is None:
         raise InvalidInputError(f"Candidate {candidate.id[:8]} is pending, so there is nothing to undo.")
-    return db.rows(
+    steps = db.rows(
         f"""select * from ({STANDING_STEPS}) where id = $id or (action = 'confirm' and link_id = $id)
             order by action = 'confirm' desc, decided_at desc limit 1""",
         id=candidate.decision_id,
+    )
+    return _with_its_pair(db, steps[0]) if steps and steps[0]["action"] in ("approve", "correct") else steps
+
+
+def _with_its_pair(db: Session, step: Row) -> list[Row]:
+    """An outdated card and the renewal that keeps it history go together, whichever of the two is named."""
+    card = step["replaces"][0] if step["rule"] == OUTDATES else step["candidate_id"]
+    return db.rows(
+        f"""select * from ({STANDING_STEPS})
+            where batch_id = $batch and (id = $id or if(rule = $renewal, replaces[1], candidate_id) = $card)
+            order by seq""",
+        batch=step["batch_id"],
+        id=step["id"],
+        renewal=OUTDATES,
+        card=card,
     )
 
 

@@ -54,6 +54,14 @@ def test_the_owner_picks_either_side_of_a_conflict(home, remember, kept):
     assert state(home) == ([LEEDS, PORTO], [PORTO])
 
 
+def test_to_pick_the_older_side_is_to_say_it_anew(home, remember):
+    leeds, _ = remember(LEEDS, PORTO)
+    (conflict,) = home.memory.queue()
+    card = home.memory.propose("I moved to Ghent.", author="test")
+    home.memory.pick(conflict.id, leeds)
+    assert home.memory.candidate(card.id).outdated_by == (conflict.id,)
+
+
 def test_a_choice_needs_a_pending_card_and_a_current_memory(home, remember):
     (memory,) = remember(LEEDS)
     card, other = (home.memory.propose(text, author="test").id for text in ("Sign every commit.", "Squash merges."))

@@ -6,9 +6,12 @@ import pytest
 
 from memory_assets.facets import budget
 from memory_assets.review import conflicts
+from memory_assets.review.pairs import comparison
+from memory_assets.review.pairs.verdicts import Judgement
 from tests.llm_server import Fault
 
 LEEDS, PORTO, GHENT = "I live in Leeds.", "I moved to Porto.", "I moved to Ghent."
+JOB = "I work in Leeds at Halden Labs."
 
 
 def texts(home):
@@ -75,6 +78,49 @@ def test_a_card_corrected_into_another_claim_retires_nothing(home, remember):
     remember(LEEDS)
     home.memory.correct(offer(home, PORTO)[0].id, "My sister moved to Porto.")
     assert texts(home) == [LEEDS, "My sister moved to Porto."]
+
+
+@pytest.mark.parametrize("is_approved", [False, True], ids=["pending", "history"])
+def test_an_outdated_claim_stays_history_unless_it_is_corrected_into_another(home, remember, is_approved):
+    (card,) = offer(home, LEEDS)
+    (newer,) = remember(PORTO)
+    first = home.memory.approve(card.id) if is_approved else None
+    (warning,) = home.memory.correct(card.id, "I live in York.").warnings
+    assert ("history only" in warning, texts(home), home.pending()) == (True, [PORTO], [])
+    if first:
+        assert home.memory.undo(first.batch_id).message == (
+            f"Not undone: the approval of “{LEEDS}”, which was later corrected to “I live in York.”"
+            " Undo the later step first."
+        )
+    assert home.memory.undo(newer).message.startswith("Undid the correction")
+    assert texts(home) == [PORTO]
+    home.memory.correct(card.id, "My sister lives in York.")
+    assert texts(home) == [PORTO, "My sister lives in York."]
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_card_retires_only_the_likeliest_memory_and_its_rivals(home, monkeypatch, at_once):
+    judge = comparison.judge
+    guesses = {(JOB, PORTO): Judgement("replaces", 0.41), (JOB, LEEDS): Judgement("different", 0)}
+    monkeypatch.setattr(comparison, "judge", lambda a, b: guesses.get((a, b)) or guesses.get((b, a)) or judge(a, b))
+    job, leeds, porto = (card.id for card in offer(home, JOB, LEEDS, PORTO))
+    assert len(home.memory.sql("select * from pairs where chance between 0.4099 and 0.4101")) == 2
+    if not at_once:
+        home.memory.approve([job, leeds])
+        assert (home.find("Porto").replaces, home.find("Porto").related) == ((leeds,), (job,))
+    home.memory.approve([job, leeds, porto] if at_once else porto)
+    assert texts(home) == [PORTO, JOB]
+
+
+def test_a_second_conflict_leaves_the_first_card_and_all_can_be_settled(home, remember):
+    remember(LEEDS, PORTO)
+    (first,) = home.memory.queue()
+    remember(GHENT)
+    cards = [card.id for card in home.memory.queue()]
+    assert (len(cards), first.id in cards) == (2, True)
+    assert len(home.memory.approve(cards).decisions) == 1
+    home.memory.approve([card.id for card in home.memory.queue()])
+    assert (texts(home), home.pending()) == ([GHENT], [])
 
 
 def test_remembering_a_first_wording_again_leaves_its_correction(home, remember):

@@ -26,6 +26,18 @@ _WISHES = frozenset({"prefer", "like", "want", "should"})
 _LIGHT_VERBS = frozenset({"be", "have", "use", "keep", "put", "add", "give", "write"})
 _GRAMMAR = _LINKS | _DETERMINERS | _SUBJECTS | _WISHES | _LIGHT_VERBS
 _RIVALS = [{"my", "your"}, {"my", "a"}, {"all", "a"}, {"like", "want"}, {"I", "you"}, {"we", "you"}]
+_CONTRASTS = [
+    {"can", "could", "may", "might", "should", "will", "would"},
+    {"before", "after", "during", "while", "until", "since"},
+    {"above", "under", "over", "inside", "outside"},
+    {"with", "without"},
+    {"to", "from"},
+    {"on", "off"},
+    {"up", "down"},
+    {"if", "unless"},
+    {"all", "most", "some", "few"},
+]
+"""Closed classes of English. Their members stand in the same places, so a model takes them for each other."""
 
 _TURNS = (
     (re.compile(r"(\bprefers? (?!to\b|you\b)[^,.]{1,80}?) to ", re.IGNORECASE), r"\1 over "),
@@ -65,6 +77,12 @@ def align(text: str, other: str) -> bool:
         and _roles_are_kept(a, b, links)
         and _can_be_spared(a, b, links, *left, is_recast=is_recast)
     )
+
+
+def contrast(text: str, other: str) -> bool:
+    """Whether each text has a word of one closed class that the other lacks, as "before" and "after"."""
+    a, b = ({term.word for term in terms(each)} for each in (text, other))
+    return any(kin & (a - b) and kin & (b - a) for kin in _CONTRASTS)
 
 
 def includes(text: str, part: str) -> bool:

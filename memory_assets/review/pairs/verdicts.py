@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from memory_assets.review.pairs.alignment import align
+from memory_assets.review.pairs.alignment import align, contrast
 from memory_assets.review.pairs.model import pair_model
 from memory_assets.review.wording import spelling
 
@@ -28,9 +28,12 @@ def judge(text: str, other: str) -> Judgement:
     chances = pair_model().chances(text, other)
     if chances.same >= SAME_FROM and _are_aligned(text, other):
         return Judgement("same", chances.replaces)
-    if chances.same >= ALIKE_FROM:
+    if chances.same >= ALIKE_FROM and not contrast(text, other):
         return Judgement("alike", chances.replaces)
-    return Judgement("replaces" if chances.replaces >= REPLACES_FROM else "different", chances.replaces)
+    if chances.replaces < REPLACES_FROM:
+        return Judgement("different", chances.replaces)
+    # An update has something new to say.
+    return Judgement("alike" if _are_aligned(text, other) else "replaces", chances.replaces)
 
 
 def is_same(text: str, other: str) -> bool:
