@@ -29,6 +29,11 @@ select
         when len(replaces) > 0 or origin not in ('conversation', 'vault', 'calendar', 'repeated', 'observed') then 0
         -- Notes and mail give few cards, and nothing else repeats what they say.
         when origin in ('vault', 'calendar') or scope = 'private' then 0.3
+        -- What the owner has had to say three times needs less from its wording.
+        when origin = 'conversation' and sessions >= 3 then 0.2
+        -- Said once in the middle of a project's work, a choice or a fact is mostly about that day's task.
+        when origin = 'conversation' and sessions = 1 and type in ('decision', 'fact')
+            and event_id in (select id from {{ ref('events') }} where workspace is not null) then 0.65
         else 0.45
     end as is_worth_asking,
     chance * (1 + 0.2 * ln(least(reach, 40))) * (0.9 + 0.1 * pow(0.5, age / 365))

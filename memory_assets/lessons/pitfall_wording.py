@@ -19,12 +19,8 @@ def problem(recurrence: Recurrence) -> str:
     example = recurrence.example
     command, error = _shown(recurrence.form), code(_error(recurrence))
     match recurrence.kind:
-        case "pattern" if has_brackets(example):
-            found = _BRACKETED.search(example.line)
-            brackets = f"brackets, as in {code(found[0])}," if found else "brackets"
-            return f"The shell, zsh, takes {brackets} for a glob, so {command} on an unquoted path fails with {error}."
         case "pattern":
-            return f"The shell is zsh: an unquoted glob that matches no file fails the command with {error}."
+            return _of_globs(recurrence, command, error)
         case "escape":
             return f"A `!` in a command reaches the program as `\\!`, even in quotes, so {command} fails with {error}."
         case "backslash":
@@ -48,6 +44,17 @@ def problem(recurrence: Recurrence) -> str:
         return f"From {place(example.attempt.folder)}, {command} fails with {error}."
     is_sure = not recurrence.is_occasional and not recurrence.counterexamples
     return f"{command} {'fails' if is_sure else 'can fail'} with {error}."
+
+
+def _of_globs(recurrence: Recurrence, command: str, error: str) -> str:
+    paths = [seen.record for seen in recurrence.failures if has_brackets(seen.record)]
+    if not paths:
+        return f"The shell is zsh: an unquoted glob that matches no file fails the command with {error}."
+    found = _BRACKETED.search(paths[0].line)
+    brackets = f"brackets, as in {code(found[0])}," if found else "brackets"
+    if len(paths) < len(recurrence.failures):
+        return f"The shell is zsh: an unquoted path with {brackets} or a glob that matches no file fails with {error}."
+    return f"The shell, zsh, takes {brackets} for a glob, so {command} on an unquoted path fails with {error}."
 
 
 def advice(recurrence: Recurrence) -> str:

@@ -36,7 +36,9 @@ _CARDS: dict[tuple[Purpose | None, ...], float] = {
     (None,): 0.5,
 }
 """The purposes that share a card, and the chance that it is worth keeping when its commands are well established."""
-_FURTHER_TESTS = 0.65
+_FURTHER_TESTS = 0.6
+_ASIDE = 0.5
+"""What is left of the chance for the compiler's own command, where the project's tasks are run by another tool."""
 
 
 def mine_commands(store: Store) -> Report:
@@ -61,15 +63,27 @@ def find_commands(history: History) -> list[Lesson]:
         if (failure := seen.record).kind == "task"
         or (failure.kind == "program" and failure.name in failure.attempt.words)
     }
+    wrong: defaultdict[tuple[str | None, str, str | None], set[str]] = defaultdict(set)
+    for failed in history.failures:
+        if failed.record.kind in ("task", "program", "refusal"):
+            attempt = failed.record.attempt
+            wrong[failed.workspace, task(attempt.words), attempt.folder].add(failed.session)
 
     def is_gone(workspace: str, routine: Routine) -> bool:
         """On a later day than its last use, there was no such script or program."""
         return missed.get((workspace, routine.task, routine.folders[0]), date.min) > routine.uses[-1].day
 
+    def is_mistake(workspace: str, routine: Routine) -> bool:
+        """It was wrong, or refused, in more sessions than it worked in."""
+        return len(wrong[workspace, routine.task, routine.folders[0]]) > len(routine.sessions)
+
+    def sound(workspace: str, routines: list[Routine]) -> list[Routine]:
+        return [each for each in routines if not is_gone(workspace, each) and not is_mistake(workspace, each)]
+
     return [
         lesson
         for workspace, own in by_workspace.items()
-        for lesson in _cards(workspace, [each for each in find_routines(own) if not is_gone(workspace, each)])
+        for lesson in _cards(workspace, sound(workspace, find_routines(own)))
     ]
 
 
@@ -81,7 +95,8 @@ def _cards(workspace: str, routines: list[Routine]) -> Iterator[Lesson]:
     for purposes, chance in _CARDS.items():
         clauses = [(_VERBS[each], _leads(by_purpose[each])) for each in purposes if by_purpose[each]]
         if clauses and [verb for verb, _ in clauses] != [_VERBS["install"]]:
-            yield _lesson(workspace, clauses, chance)
+            is_aside = "build" in purposes and _is_aside([each for _, own in clauses for each in own], routines[0])
+            yield _lesson(workspace, clauses, chance * (_ASIDE if is_aside else 1))
     if tests := by_purpose["test"]:
         # Tests that take another tool are the hardest to guess, so they come first.
         further = [each for each in tests[1:] if each.whole or (each.is_telling and each.tool != tests[0].tool)]
@@ -89,6 +104,12 @@ def _cards(workspace: str, routines: list[Routine]) -> Iterator[Lesson]:
         further.sort(key=lambda each: firsts.get(each.tool) is not each)
         if further:
             yield _lesson(workspace, [("run other tests with", further[:3])], _FURTHER_TESTS)
+
+
+def _is_aside(routines: list[Routine], main: Routine) -> bool:
+    return is_own(main.form) and all(
+        each.tool != main.tool and each.folders == main.folders and not is_own(each.form) for each in routines
+    )
 
 
 def _leads(routines: list[Routine]) -> list[Routine]:
@@ -113,7 +134,7 @@ def _lesson(workspace: str, clauses: list[tuple[str, list[Routine]]], chance: fl
         key=f"{workspace} {lead.task}",
         text=text,
         scope=f"workspace:{workspace}",
-        confidence=round(chance * (1 - 0.6 ** len(lead.sessions)) * (1 if is_telling else 0.6), 2),
+        confidence=round(chance * (1 - 0.65 ** len(lead.sessions)) * (1 if is_telling else 0.6), 2),
         reasoning=f"It worked in {len(set().union(*firsts))} sessions and is still in use.",
         sightings=tuple(
             Sighting(event_id=seen.record.command_id, quote=seen.record.quote)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from memory_assets.models import Frozen, digest
+from memory_assets.models import USER_SCOPE, Frozen, digest
 from memory_assets.reports import Report
 from memory_assets.store import Session
 
@@ -34,6 +34,12 @@ class Lesson(Frozen):
     reasoning: str
     sightings: tuple[Sighting, ...] = Field(min_length=1)
     """The first is quoted on the card. A decision follows that quote to whichever lesson later holds it."""
+
+
+def scope_of(workspaces: Iterable[str | None]) -> str:
+    """What was seen in one workspace belongs to it, and anything else to the user."""
+    workspace, *others = set(workspaces)
+    return f"workspace:{workspace}" if workspace and not others else USER_SCOPE
 
 
 def replace_lessons(db: Session, type_: LessonType, lessons: Iterable[Lesson]) -> Report:

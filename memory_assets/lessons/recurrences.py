@@ -173,8 +173,6 @@ def _key(seen: Seen[Failure]) -> str:
     failure = seen.record
     words = failure.attempt.words
     match failure.kind:
-        case "pattern":
-            subject = "brackets" if has_brackets(failure) else ""
         case "program" | "setup" | "ignored" | "task":
             subject = failure.name
         case "flag" | "path":

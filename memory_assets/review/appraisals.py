@@ -53,11 +53,12 @@ _EVIDENCE = f"""
 select v.candidate_id, v.event_id, v.quote, coalesce(g.is_fix, false) as is_fix, c.is_command,
     instr(c.text, v.quote) as start,
     -- An error may lie far from the command that caused it.
-    if(c.is_command and start > 400, c.text[:200] || ' … ', '')
+    if(c.is_command and start > 400, c.text[:200] || ' … ', coalesce(c.skill || ' … ', ''))
         || c.text[if(c.is_command and start <= 400, 1, greatest(start - 200, 1)):start + length(v.quote) + 199]
         as context
 from evidence v
-join stg_cited c on c.id = v.event_id and (c.role = 'owner' or c.is_command)
+join stg_cited c on c.id = v.event_id and (c.role = 'owner' or c.is_command
+    or (c.skill is not null and v.claim_id in (select id from lessons)))
 join sources s on s.id = c.source_id and (s.allow_remote or not $remote)
 left join sightings g on (g.lesson_id, g.event_id, g.quote) = (v.claim_id, v.event_id, v.quote)
 where v.candidate_id in (select unnest($ids::json::text[]))

@@ -20,6 +20,8 @@ _SAME_TOPIC = 0.6
 """The closeness that two cards need even if they rest on the same words: a sentence may ask for two things."""
 _ALIKE = 0.75
 """The closeness at which a lesson is about the same thing as another card."""
+_REWORDED = 0.9
+"""Two habits are gathered round different requests, and may still end up in nearly the same words."""
 
 _STANDINGS = f"""
 insert into standings by name
@@ -121,10 +123,16 @@ def _twins(store: Store, cards: list[Row], shared: set[tuple[str, str]]) -> Iter
 def _covers(other: Row, card: Row, closeness: float, shared: set[tuple[str, str]]) -> bool:
     if (card["id"], other["id"]) in shared:
         return True
+    is_in_scope = other["scope"] in (card["scope"], USER_SCOPE, PRIVATE_SCOPE)
+    if other["origin"] == card["origin"] == "repeated" and closeness >= _REWORDED:
+        return is_in_scope
+    # That the owner keeps asking about a command does not say how to run it.
+    if (other["origin"], card["origin"]) == ("repeated", "observed"):
+        return False
     # A miner has kept its own lessons apart already. Only a habit's centre can drift from one that was decided on.
     is_own = other["origin"] == card["origin"] and not (other["is_decided"] and card["origin"] == "repeated")
     is_comparable = card["origin"] in ("repeated", "observed") and not is_own
-    return is_comparable and closeness >= _ALIKE and other["scope"] in (card["scope"], USER_SCOPE, PRIVATE_SCOPE)
+    return is_comparable and closeness >= _ALIKE and is_in_scope
 
 
 def _set(db: Session, column: str, values: dict[str, str] | dict[str, int]) -> None:

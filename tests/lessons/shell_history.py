@@ -33,8 +33,8 @@ def refused(command, output):
     return Ran(command, output, None)
 
 
-def pitfalls(*sessions, **options):
-    return [lesson for lesson in find_pitfalls(_read(sessions, **options)) if lesson.confidence >= WORTH_OFFERING]
+def pitfalls(*sessions, least=WORTH_OFFERING, **options):
+    return [lesson for lesson in find_pitfalls(_read(sessions, **options)) if lesson.confidence >= least]
 
 
 def commands(*sessions, **options):

@@ -39,6 +39,7 @@ def asked(text, spans=None):
         ("Before you push, run the slow tests and then tell me", "Before you push, run the slow tests"),
         ("link PR #4812 in the ticket", "link the PR in the ticket"),
         ("reply on https://git.example/kiln/pull/77 when done", "reply on the PR when done"),
+        ("label this PR https://git.example/kiln/pull/77", "label the PR"),
         ("squash the last 4 commits", "squash the last commits"),
         ('ask @"glaze-chemist (agent)" about @docs/cones.md', "ask glaze-chemist about docs/cones.md"),
         ("tag v2.10.1 from /srv/builds/kiln", "tag … from …"),

@@ -134,7 +134,7 @@ LEARNED = {
 
 @pytest.mark.parametrize(("card", "session"), LEARNED.items(), ids=range(len(LEARNED)))
 def test_a_failure_in_two_sessions_gives_one_card_and_in_one_session_none(card, session):
-    assert texts(pitfalls(*twice(session))) == [card]
+    assert texts(pitfalls(*twice(session), least=0)) == [card]
     assert not pitfalls([*session(1), *session(2)])
 
 
@@ -173,7 +173,7 @@ def test_work_networks_states_and_looking_round_are_no_pitfalls(session):
     ],
 )
 def test_a_hazard_a_way_round_a_hook_or_what_was_not_seen_to_work_is_no_advice(failure, afterwards):
-    (lesson,) = pitfalls([failure, *afterwards], [failure, *afterwards])
+    (lesson,) = pitfalls([failure, *afterwards], [failure, *afterwards], least=0)
     assert "worked" not in lesson.text
     assert not any(sighting.is_fix for sighting in lesson.sightings)
 
@@ -204,7 +204,7 @@ def test_what_has_been_mended_or_mostly_works_is_not_offered():
 
 def test_the_machine_and_what_several_workspaces_share_are_the_users():
     def scopes(failure, *workspaces):
-        return sorted(lesson.scope for lesson in pitfalls(*[[failure]] * 4, workspaces=workspaces))
+        return sorted(lesson.scope for lesson in pitfalls(*[[failure]] * 4, least=0, workspaces=workspaces))
 
     assert scopes(fails("python a.py", NO_PYTHON), "kiln") == ["user"]
     with_uv = [fails("pytest", "zsh: command not found: pytest"), "uv run pytest"]
@@ -222,3 +222,16 @@ def test_more_evidence_keeps_the_key_and_the_first_quote_and_raises_the_confiden
     (late,) = pitfalls(plain, plain, [*plain, "python3 a.py"], plain, workspaces=("kiln", "loom"))
     assert (late.key, late.sightings[0]) == (early.key, early.sightings[0])
     assert late.text != early.text and late.confidence > early.confidence
+
+
+def test_an_error_with_no_fix_is_offered_from_its_third_session():
+    no_script = [fails("npm run lint", 'npm error Missing script: "lint"')]
+    assert not pitfalls(no_script, no_script)
+    assert pitfalls(no_script, no_script, no_script)
+
+
+def test_globs_and_brackets_are_one_pitfall():
+    glob = [fails("ls *.cone", "zsh: no matches found: *.cone")]
+    path = [fails("cat app/[id]/p.tsx", "zsh: no matches found: app/[id]/p.tsx")]
+    [lesson] = pitfalls(glob, glob, path, path)
+    assert "path with brackets, as in `[id]`, or a glob" in lesson.text

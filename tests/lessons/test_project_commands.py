@@ -73,3 +73,16 @@ def test_each_workspace_has_its_own_cards_and_more_sessions_keep_their_keys():
     assert [lesson.scope for lesson in early] == ["workspace:kiln", "workspace:loom"]
     assert [(lesson.key, lesson.sightings[0]) for lesson in late] == [(each.key, each.sightings[0]) for each in early]
     assert late[0].confidence > early[0].confidence
+
+
+def test_a_command_that_is_wrong_more_often_than_it_works_gives_no_card():
+    wrong = [fails("pytest", "zsh: command not found: pytest")]
+    assert commands(*[wrong] * 2, *[["pytest"]] * 3)
+    assert not commands(*[wrong] * 4, *[["pytest"]] * 3)
+
+
+def test_the_compilers_own_build_is_doubtful_beside_a_task_runner():
+    def chance(tests):
+        return commands(*[[tests]] * 2, *[[tests, "go build ./..."]] * 9)[-1].confidence
+
+    assert chance("just test") < 0.45 < chance("go test ./...")

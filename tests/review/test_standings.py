@@ -55,3 +55,19 @@ def test_two_folders_that_may_be_one_project_share_a_card_until_they_are_kept_ap
             db.insert("workspace_offers", [offer])
         refresh_standings(home.store)
         assert [card.offered for card in home.memory.queue()] == offered
+
+
+def test_the_bar_is_higher_for_a_passing_choice_and_lower_for_what_was_said_three_times(home, pending):
+    home.say("We decided to use Postgres for the kiln log.", workspace="/code/kiln")
+    [card] = pending()
+
+    def is_offered(type_, sessions, confidence):
+        with home.store.write() as db:
+            db.execute("update candidates set type = $type, confidence = $sure", type=type_, sure=confidence)
+            db.execute("delete from standings")
+            db.insert("standings", [{"candidate_id": card.id, "sessions": sessions}])
+        return home.memory.candidate(card.id).offered
+
+    assert [is_offered("decision", sessions, 0.6) for sessions in (1, 2)] == [False, True]
+    assert is_offered("workspace_convention", 1, 0.6)
+    assert [is_offered("workspace_convention", sessions, 0.3) for sessions in (2, 3)] == [False, True]

@@ -38,8 +38,8 @@ _PARTICULARS = [
     for pattern, replacement in (
         (r'@"([^"]+?)(?: \(agent\))?"', r"\1"),
         (r"(?<![\w@])@(?=[\w.])", ""),
-        (r"(?:the )?https?://\S+/(?:pull|merge_requests)/\d+\S*", "the PR"),
-        (r"(?:the )?https?://\S+/issues/\d+\S*", "the issue"),
+        (r"(?:the |this )?(?:[PM]R:? )?https?://\S+/(?:pull|merge_requests)/\d+\S*", "the PR"),
+        (r"(?:the |this )?(?:issue:? )?https?://\S+/issues/\d+\S*", "the issue"),
         (r"\b(?:(?:the|this) )?(PR|MR|pull request|issue|ticket)s? ?(?:#?\d+|[A-Z]+-\d+)\b", r"the \1"),
         (r"\b(?:(?:the|this) )?commit (?=\w{0,39}\d)[0-9a-f]{7,40}\b", "the commit"),
         (r"\b(last|recent|first|these|all) \d+ ", r"\1 "),

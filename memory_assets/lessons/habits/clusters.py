@@ -33,6 +33,9 @@ _BELOW = 3.0
 """How much lower a member's may be. Else "use the same PR" would count every "open a PR" as its own."""
 _MOST_WORDINGS = 300
 """Of one habit. Without a limit, a script's thousands of like prompts would cost their square."""
+_ENOUGH_FOR_A_MANNER = 200
+_COMMON = 3.5
+"""The rarity of a word that says nothing by itself."""
 _FORBIDS = re.compile(r"(?:don'?t|do not|never|no)\b", re.IGNORECASE)
 """To the embedding model, "don't push" is much the same as "push"."""
 
@@ -60,10 +63,14 @@ class Cluster(NamedTuple):
     centre: str
     best: float
     """The judge's log odds for the centre."""
+    manner: float
+    """How high the judge rates this owner's requests at large. One person puts every task like a rule, another none."""
     typical: float
     """Their mean over the sessions."""
     shared: float
     """How much of the centre's wording the other sessions repeat. The rest of it was particular to one time."""
+    substance: float = 0.0
+    """How much the card's recurring words say. A tool's name says more than "fix the changes"."""
 
 
 class Closeness:
@@ -100,6 +107,7 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
     near = {int(lead): _akin(closeness.to(int(lead))) for lead in np.flatnonzero(odds >= _LEADS)}
     odds_of = dict(zip((request.text for request in requests), odds.tolist(), strict=True))
     forbids = [bool(_FORBIDS.match(request.text)) for request in requests]
+    manner = float(np.clip(np.quantile(odds, 0.9), -0.5, 0.5)) if len(requests) >= _ENOUGH_FOR_A_MANNER else 0.0
     free = np.ones(len(requests), bool)
     in_event: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for index, request in enumerate(requests):
@@ -117,7 +125,7 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
         typical = float(odds[list(closest.values())].mean())
         shared = (sum(closeness.shared(lead, index) for index in closest.values()) - 1) / max(len(closest) - 1, 1)
         found = [requests[index] for index in members]
-        return Cluster(found, len(closest), found[0].text, float(odds[lead]), typical, shared)
+        return Cluster(found, len(closest), found[0].text, float(odds[lead]), manner, typical, shared)
 
     # A cluster only weakens as others take its members, so its place in the heap is checked when it comes up.
     heap = [(-np.inf, requests[lead].text, lead) for lead in near]
@@ -129,7 +137,8 @@ def clusters(requests: Sequence[Request], vectors: Vectors, judge: Judge) -> Ite
         if heap and (entry := (-_strength(cluster), text, lead)) > heap[0]:
             heapq.heappush(heap, entry)
             continue
-        yield cluster._replace(members=_fullest_first(cluster, odds_of, judge))
+        members = _fullest_first(cluster, odds_of, judge)
+        yield cluster._replace(members=members, substance=_substance(members, cluster.sessions, judge))
         free[closeness.to(lead) >= _AKIN] = False
         for use in (use for member in cluster.members for use in member.uses):
             for index, quote in in_event[use.event_id]:
@@ -148,6 +157,12 @@ def _fullest_first(cluster: Cluster, odds: dict[str, float], judge: Judge) -> li
 
     fullest = max((m for m in cluster.members if odds[m.text] >= cluster.best - 1.5), key=fullness)
     return [fullest, *(member for member in cluster.members if member is not fullest)]
+
+
+def _substance(members: list[Request], sessions: int, judge: Judge) -> float:
+    seen_in = _sessions_by_stem(members)
+    recurring = {stem for stem in stems(members[0].text) if len(seen_in[stem]) >= max(2, sessions / 3)}
+    return sum(max(float(judge.rarity[bucket(stem)]) - _COMMON, 0) for stem in sorted(recurring))
 
 
 def _akin(closeness: NDArray[np.float32]) -> list[tuple[int, float]]:

@@ -10,8 +10,9 @@ from memory_assets.extraction.models import Message
 from memory_assets.lessons.habits.clauses import requests_in
 from memory_assets.lessons.habits.clusters import FEWEST_SESSIONS, Cluster, Request, Use, clusters
 from memory_assets.lessons.habits.judge import is_worth_embedding, judge_digest, trained_judge
-from memory_assets.lessons.records import Lesson, Sighting, replace_lessons
-from memory_assets.models import USER_SCOPE, Span, normalise
+from memory_assets.lessons.habits.skills import Run, skill_habits, skill_runs
+from memory_assets.lessons.records import Lesson, Sighting, replace_lessons, scope_of
+from memory_assets.models import Span, normalise
 from memory_assets.reports import Report, progress
 from memory_assets.store import Row, Store
 from memory_assets.store.session import json_list
@@ -19,11 +20,12 @@ from memory_assets.store.vectors import CachedEmbedder
 
 MOST_PROMPTS = 4000
 """Habits are looked for in so many of the newest prompts, which bounds the cost of a long history."""
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 """Raise it with any change to `clauses`, so that the prompts are read again."""
 _LONG = 300
 """Characters. Words that recur unchanged, and only in longer prompts, are a template's."""
 _LEAST_CONFIDENCE = 0.1
+_LIKELY, _BARE = 0.7, 4
 _BATCH = 200
 
 # A prompt's spans change when its text turns out to be a template, and then it is read again.
@@ -47,6 +49,7 @@ def mine_habits(store: Store) -> Report:
                 left join requests r on r.event_id = p.id and r.version = p.version order by p.ts nulls first, p.id""",
             version=habit_version(),
         )
+        runs = skill_runs(db)
     found: list[Lesson] = []
     if len({prompt["session"] for prompt in prompts}) >= FEWEST_SESSIONS:
         _read_new(store, [prompt for prompt in prompts if prompt["clauses"] is None])
@@ -54,6 +57,7 @@ def mine_habits(store: Store) -> Report:
             found = list(_habits(store, _requests(prompts)))
         except UnavailableError as error:
             return Report(waiting=str(error))
+    found = _with_skills(found, runs)
     with store.write() as db:
         kept = json_list(prompt["id"] for prompt in prompts)
         db.execute("delete from requests where event_id not in (select unnest($ids::json::text[]))", ids=kept)
@@ -67,6 +71,15 @@ def worded(request: str) -> str:
 def unworded(text: str) -> str:
     """The request in a habit's wording. Any other text is itself."""
     return match[1] if (match := re.fullmatch(r'I keep asking: "(.+)"\.?', text)) else text
+
+
+def _with_skills(habits: list[Lesson], runs: list[Run]) -> list[Lesson]:
+    """One card a skill. A habit that says when to run it is the better one, and "run /ship" is the worse."""
+    bare = [habit for habit in habits if len(unworded(habit.text).split()) <= _BARE]
+    named = " ".join(habit.text for habit in habits if habit.confidence >= _LIKELY and habit not in bare)
+    skills = list(skill_habits(runs, named))
+    listed = set(re.findall(r"`(/[^` ]+)", " ".join(lesson.text for lesson in skills)))
+    return [habit for habit in habits if habit not in bare or listed.isdisjoint(unworded(habit.text).split())] + skills
 
 
 def _read_new(store: Store, prompts: list[Row]) -> None:
@@ -127,12 +140,12 @@ def _lesson(cluster: Cluster, all_sessions: int) -> Lesson:
     # Of a sentence and its clause, the closer one stands for their prompt.
     uses = {use.event_id: use for member in reversed(cluster.members) for use in member.uses}
     shown, first = cluster.members[0].uses[0], min(uses.values())
-    workspace, *others = {use.workspace for use in uses.values()}
+    wording = _without_numbers(cluster)
     return Lesson(
         key=f"{first.event_id} {first.quote}",
-        text=worded(_without_numbers(cluster)),
-        scope=f"workspace:{workspace}" if workspace and not others else USER_SCOPE,
-        confidence=_confidence(cluster, all_sessions),
+        text=worded(wording),
+        scope=scope_of(use.workspace for use in uses.values()),
+        confidence=_confidence(cluster, wording, all_sessions),
         reasoning="You have asked for this, in these or other words, in several sessions.",
         sightings=tuple(Sighting(event_id=use.event_id, quote=use.quote) for use in (shown, *sorted(uses.values()))),
     )
@@ -148,19 +161,22 @@ def _without_numbers(cluster: Cluster) -> str:
     return re.sub(r"(?<![\w./-])(?:[A-Z]+-)?\d+(?![\w.%-])", shown, cluster.members[0].text)
 
 
-def _confidence(cluster: Cluster, all_sessions: int) -> float:
+def _confidence(cluster: Cluster, wording: str, all_sessions: int) -> float:
     """The weights are rounded from a regression on the clusters of authors whom the judge had not seen."""
     odds = (
-        0.55 * cluster.best
-        + 0.85 * cluster.typical
-        + 2.4 * cluster.shared
-        + 0.275 * min(len(cluster.centre.split()), 8)
-        + 1.25 * math.log(min(cluster.sessions, 20))
+        0.7 * cluster.best
+        + 0.75 * cluster.typical
+        - 2.0 * cluster.manner
+        + 2.0 * cluster.shared
+        + 0.4 * min(cluster.substance, 6)
+        + 0.25 * min(len(cluster.centre.split()), 8)
+        - 1.9 * ("…" in wording)
+        + 2.1 * math.log(min(cluster.sessions, 20))
         # In a long history, a few requests are alike by chance.
-        - 0.65 * math.log(min(max(all_sessions, 25), 200))
-        - 2.4
+        - 0.55 * math.log(min(max(all_sessions, 25), 200))
+        - 4.85
     )
-    return round(min(1 / (1 + math.exp(-odds)), 0.88), 2)
+    return round(min(1 / (1 + math.exp(-odds)), 0.6 + 0.04 * cluster.sessions, 0.88), 2)
 
 
 def _sessions(uses: list[Use]) -> set[str]:

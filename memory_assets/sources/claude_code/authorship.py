@@ -28,6 +28,7 @@ _NOT_TYPED = {
     ),
 }
 _ANSWER_END = re.compile(r'"(?=, "|\. You can now|\.?$| user notes:)')
+_SKILL = re.compile(r"/?(\w[\w:.-]{0,79})")
 _REASON = re.compile(r"the user said:|reason for the rejection:")
 
 
@@ -38,6 +39,8 @@ class Words(NamedTuple):
     extra: str = ""
     """Where it was typed, if not as a prompt."""
     skipped: str = ""
+    skill: str = ""
+    """The slash command that was run, if it is one that prompts the agent."""
 
 
 def is_injected(record: Object) -> bool:
@@ -74,7 +77,10 @@ def typed_words(block: str) -> Words:
     text = without(block, *_CONTEXT)
     if text.startswith(("<command-name>", "<command-message>")):
         arguments = inside(text, "command-args")
-        return Words(arguments, "command-args") if arguments else Words(skipped="slash command")
+        words = Words(arguments, "command-args") if arguments else Words(skipped="slash command")
+        # Those that only work the tool, such as /clear, are recorded with their name first.
+        name = _SKILL.fullmatch(inside(text, "command-name")) if text.startswith("<command-message>") else None
+        return words._replace(skill=f"/{name[1]}") if name else words
     if text.startswith("<user-memory-input>"):
         text = inside(text, "user-memory-input")
     for reason, prefixes in _NOT_TYPED.items():
