@@ -54,15 +54,26 @@ class Family(NamedTuple):
 
 
 def read_families() -> list[Family]:
-    lines = (line for name in ("personal.txt", "work.txt") for line in (FOLDER / name).read_text("utf-8").splitlines())
+    names = ("personal.txt", "work.txt", "attributes.txt")
+    return [family for name in names for family in _families((FOLDER / name).read_text("utf-8"))]
+
+
+def read_subjects() -> list[list[Family]]:
+    """For each person or project: a family for each of its attributes."""
+    return [_families(block) for block in (FOLDER / "attributes.txt").read_text("utf-8").split("\n\n")]
+
+
+def _families(text: str) -> list[Family]:
     return [
         Family(*([each[2:] for each in f"= {line}".split(" | ") if each[0] == mark] for mark in "=>~"))
-        for line in lines
+        for line in text.splitlines()
+        if line
     ]
 
 
 def read_held_out() -> list[list[str]]:
-    return [line.split("\t") for line in (FOLDER / "held-out.tsv").read_text("utf-8").splitlines()]
+    files = (FOLDER / "tuning.tsv", FOLDER / "held-out.tsv")
+    return [line.split("\t") for file in files for line in file.read_text("utf-8").splitlines()]
 
 
 class Drawing:
@@ -83,6 +94,20 @@ class Drawing:
                     reason = self._random.choice(_REASONS) if self._random.random() < 0.1 else "."
                     shuffled = (text.removesuffix(".") + reason for text in self._random.sample(texts, 2))
                     pairs.append(Pair(label, *map(self._roughen, shuffled)))
+        return pairs
+
+    def crossings(self, subjects: list[list[Family]], count: int) -> list[Pair]:
+        """Two attributes of one subject: news of a move says nothing about the job."""
+        pairs = []
+        for subject in self._random.choices(subjects, [len(subject) for subject in subjects], k=count):
+            # Home and job come first, and are the most alike.
+            families, filling = (
+                self._random.sample(subject[:2] if self._random.random() < 0.2 else subject, 2),
+                Filling(),
+            )
+            texts = [self._fill(self._random.choice(each.statements + each.updates), filling) for each in families]
+            if self._held_out.isdisjoint(texts):
+                pairs.append(Pair(DIFFERENT, *map(self._roughen, texts)))
         return pairs
 
     def bystanders(self, count: int) -> list[Pair]:

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from memory_assets.embedding import Vectors
 from memory_assets.review.pairs.model import KINDS, MOVED, ONLY_FIRST, ONLY_SECOND, WEIGHTS, marked_tokens
-from training.families import Drawing, Pair, read_families
+from training.families import Drawing, Pair, read_families, read_subjects
 from training.network import WIDTH, Network
 
 SEED = 0
@@ -77,7 +77,8 @@ def main() -> None:
     if arguments.leave_out:
         del families[:: arguments.leave_out]
     drawing, network = Drawing(random), PairNetwork()
-    fit(network, drawing.pairs(families, arguments.each) + drawing.bystanders(30 * arguments.each), random)
+    unrelated = drawing.bystanders(30 * arguments.each) + drawing.crossings(read_subjects(), 25 * arguments.each)
+    fit(network, drawing.pairs(families, arguments.each) + unrelated, random)
     np.savez_compressed(arguments.output, **{name: each.astype(np.float16) for name, each in network.arrays().items()})
 
 
