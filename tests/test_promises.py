@@ -104,7 +104,7 @@ def test_a_memory_outlives_its_evidence_and_is_flagged(home):
     assert "Leeds" in home.published()
     why = home.memory.why(leeds)
     assert why.stale
-    assert [(e.quote, e.locator) for e in why.evidence] == [(LEEDS, f"{note}:1")]
+    assert [(e.quote, e.locator) for e in why.evidence] == [(LEEDS, str(note))], "that line now holds other text"
 
 
 def test_events_outlive_their_source_and_the_source_is_never_written(home):

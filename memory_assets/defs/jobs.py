@@ -22,7 +22,7 @@ from memory_assets.sync.graph import Work
 from memory_assets.sync.plan import MOST_RANGE_DAYS, Limits
 from memory_assets.sync.runs import catch_up
 
-_files, _vectors = dg.AssetSelection.assets("source_files"), dg.AssetSelection.assets("embeddings")
+_files, _decisions, _vectors = map(dg.AssetSelection.assets, ("source_files", "decisions", "embeddings"))
 _groups = dg.AssetSelection.groups
 
 # A run has one range of partitions, fixed at launch. So each of these finds the work of the next.
@@ -33,10 +33,14 @@ days_job = dg.define_asset_job(
     description="Takes a range of days from the inbox to events, chunks, facets and the keyword index.",
 )
 queue_job = dg.define_asset_job(
-    "queue_job", _groups("lessons", "review"), description="Mines lessons, and brings the review queue up to date."
+    "queue_job",
+    _groups("lessons", "review") - _decisions,
+    description="Mines lessons, and brings the review queue up to date.",
 )
 publish_job = dg.define_asset_job(
-    "publish_job", _groups("gate", "publish"), description="Checks the gate, and publishes what it lets through."
+    "publish_job",
+    _decisions | _groups("gate", "publish"),
+    description="Checks the gate, and publishes what it lets through.",
 )
 journal_job = dg.define_asset_job(
     "journal_job", _groups("journal"), description="Writes the journal's pages for a range of days."

@@ -12,7 +12,7 @@ from memory_assets.store.sql_models import model_version
 from memory_assets.sync.graph import Work
 
 
-@dg.asset(group_name="gate", kinds={"duckdb"}, metadata=table("decisions"))
+@dg.asset(group_name="review", kinds={"duckdb"}, metadata=table("decisions"))
 @stage
 def decisions(work: Work) -> Report:
     """The append-only log that the owner writes by reviewing. `approval_sensor` watches it."""

@@ -83,11 +83,12 @@ def of_run(db: Session, run_id: str, keys: Sequence[str]) -> list[Row]:
 
 
 def unreported(db: Session, instance: str, most_days: int, run_id: str | None = None) -> list[Row]:
-    """The newest days that this Dagster instance has yet to hear of: of one run, or of any."""
+    """The newest days that this Dagster instance has yet to hear of, empty ones last: of one run, or of any."""
     return _rows(
         db,
         f"""with owed as (from {_OWED} and ($run_id::text is null or run_id = $run_id))
-            from owed where day in (select distinct day from owed order by day desc limit $most)""",
+            from owed where day in (
+                select day from owed group by day order by count(run_id) > 0 desc, day desc limit $most)""",
         instance=instance,
         run_id=run_id,
         most=most_days,
