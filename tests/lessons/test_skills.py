@@ -14,19 +14,21 @@ def slash(name, words=""):
 
 def runs(skill, sessions, words=""):
     return [
-        Run(skill, f"s{n}", "kiln", f"{skill}{n}", words or "On it.", is_typed=bool(words), opens=False, closes=False)
+        Run(skill, f"s{n}", "kiln", f"{skill}{n}", words or f"kiln {n}", opens=False, closes=False)
         for n in range(sessions)
     ]
 
 
-def test_skills_give_cards_by_their_place_in_a_session_and_one_with_no_words_can_be_approved(home):
+def test_skills_give_cards_by_their_place_in_a_session_and_quote_only_the_owner(home):
     for n in range(16):
         records = [
             claude_user(f"{n}a", "<command-name>/model</command-name><command-message>model</command-message>"),
             claude_user(f"{n}b", slash("triage", f"KILN-{n}")),
             claude_reply(f"{n}c", text_block("It is a sensor fault.")),
             claude_user(f"{n}p", "run /wrap-up"),
-            claude_user(f"{n}d", slash("wrap-up")),
+            claude_user(f"{n}s", slash("tidy")),
+            claude_reply(f"{n}t", text_block("Tidying up.")),
+            claude_user(f"{n}d", slash("wrap-up", f"notes for KILN-{n}")),
             claude_reply(f"{n}e", text_block("Writing the notes.")),
         ]
         save(home.folder / "claude" / f"s{n}.jsonl", as_lines(each | {"sessionId": f"s{n}"} for each in records))
@@ -37,8 +39,8 @@ def test_skills_give_cards_by_their_place_in_a_session_and_one_with_no_words_can
 
     assert (first.text, first.sessions) == ("My workflow often starts with the `/triage` skill.", 16)
     assert (last.text, last.sessions) == ("I often finish my work with the `/wrap-up` skill.", 16)
-    assert last.source_context == "/wrap-up was answered: Writing the notes."
-    assert home.column("select count(*) from events where role = 'owner'") == [32]
+    assert last.source_context.startswith("/wrap-up notes for KILN-")
+    assert home.column("select count(*) from events where role = 'owner'") == [48]
     home.memory.approve(last.id)
     home.run_stages("memory_files")
     assert "/wrap-up" in home.published()

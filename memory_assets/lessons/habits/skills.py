@@ -16,7 +16,7 @@ _MOST_LISTED = 3
 _LEAST_SHARE = 0.4
 """Of the sessions of the most used skill on its card."""
 
-# A session's place is counted in the owner's turns, of which a skill that was run with no words is one.
+# A skill that was run with no words leaves nothing of the owner's to quote, and so is not counted.
 _RUNS = r"""
 with turns as (
     select e.*, e.meta ->> 'skill' as skill, e.source || ' ' || e.thread_id as session,
@@ -24,10 +24,9 @@ with turns as (
         count(*) over (partition by e.source, e.thread_id) as turns
     from events e join sources s on s.id = e.source_id
     where e.channel = 'agent' and e.is_current and s.removed_at is null and not s.search_only
-        and (e.role = 'owner' or (e.meta ->> 'skill') is not null)
+        and e.role = 'owner'
 )
-select skill, session, workspace, id, regexp_extract(text, '\S[^\n]{0,119}'), role = 'owner',
-    place = 1, place = turns and place > 1
+select skill, session, workspace, id, regexp_extract(text, '\S[^\n]{0,119}'), place = 1, place = turns and place > 1
 from turns where skill is not null order by ts, seq
 """
 
@@ -38,8 +37,7 @@ class Run(NamedTuple):
     workspace: str | None
     event_id: str
     quote: str
-    """How the owner's words to the skill begin, or the agent's answer if there were none."""
-    is_typed: bool
+    """How the owner's words to the skill begin."""
     opens: bool
     closes: bool
 
@@ -62,14 +60,13 @@ def skill_habits(runs: Sequence[Run], named: str) -> Iterator[Lesson]:
         usual = [own for own in skills[:_MOST_LISTED] if _sessions(own) >= _LEAST_SHARE * _sessions(skills[0])]
         seen = [run for own in usual for run in own]
         *others, last = (code(_as_typed(own)) for own in usual)
-        shown = next((run for run in seen if run.is_typed), seen[0])
         yield Lesson(
             key=f"{scope} {frame}",
             text=frame.format(f"the {', '.join(others)} or {last} skill" if others else f"the {last} skill"),
             scope=scope,
             confidence=round(0.8 * (1 - 0.87 ** _sessions(usual[0])), 2),
-            reasoning="You have run this in several sessions. Each quote is what you passed to it, or else the answer.",
-            sightings=tuple(Sighting(event_id=run.event_id, quote=run.quote) for run in (shown, *seen)),
+            reasoning="You have run this in several sessions. Each quote is what you passed to it.",
+            sightings=tuple(Sighting(event_id=run.event_id, quote=run.quote) for run in seen),
         )
 
 
@@ -84,7 +81,7 @@ def _frame(runs: list[Run]) -> str:
 
 def _as_typed(runs: list[Run]) -> str:
     """With the word that it is usually given, if there is one."""
-    word, count = Counter(run.quote if run.is_typed else "" for run in runs).most_common(1)[0]
+    word, count = Counter(run.quote for run in runs).most_common(1)[0]
     return f"{runs[0].skill} {word}" if word.isalpha() and count > max(1, len(runs) / 3) else runs[0].skill
 
 

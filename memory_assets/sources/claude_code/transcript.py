@@ -18,7 +18,7 @@ from memory_assets.sources.claude_code.files import FileTracker
 from memory_assets.sources.claude_code.shell import ShellTracker
 from memory_assets.sources.kind import Record
 from memory_assets.sources.reading.archive import Member
-from memory_assets.sources.reading.conversation import Conversation, Message, Setting
+from memory_assets.sources.reading.conversation import Conversation, Setting
 from memory_assets.sources.reading.fields import Object, as_count, as_keyword, as_name, as_object, as_text, dig
 from memory_assets.sources.reading.layout import objects
 
@@ -59,8 +59,6 @@ class _Transcript:
         self._summaries: dict[str, str] = {}
         self._through_sdk: set[str] = set()
         self._is_fork = False
-        self._skill = ""
-        """Just run, and not yet noted. With no arguments there is no prompt, so the reply carries its name."""
 
     def take(self, record: Object, line: int) -> None:
         kind, uuid = as_keyword(record.get("type")), as_name(record.get("uuid"))
@@ -136,7 +134,7 @@ class _Transcript:
                 self._skipped["tool call"] += 1
             elif as_keyword(block.get("type")) == "text" and (text := as_text(block.get("text")).strip()):
                 identity = identity or self._identity(record, text)
-                self._note_skill(self.conversation.reply(identity, text, record.get("timestamp"), line))
+                self.conversation.reply(identity, text, record.get("timestamp"), line)
             else:
                 self._skipped["reasoning"] += 1
         reply = self.conversation.answer
@@ -160,8 +158,6 @@ class _Transcript:
         for words in found:
             if words.skipped:
                 self._skipped[words.skipped] += 1
-            if words.text or words.skill:
-                self._skill = words.skill
         if typed := [words for words in found if words.text]:
             text = "\n\n".join(words.text for words in typed)
             identity = self._identity(record, text)
@@ -171,11 +167,8 @@ class _Transcript:
                 self.conversation.disown(identity, "injected text")
             elif prompt := self.conversation.request(identity, text, record.get("timestamp"), line):
                 prompt.meta |= {"extra": typed[0].extra} if all(words.extra for words in typed) else {}
-                self._note_skill(prompt)
-
-    def _note_skill(self, message: Message) -> None:
-        if self._skill:
-            message.meta["skill"], self._skill = self._skill, ""
+                if words.skill:
+                    prompt.meta["skill"] = words.skill
 
     def _tool_result(self, block: Object, record: Object, line: int) -> Words:
         details, name = as_object(record.get("toolUseResult")), as_name(block.get("tool_use_id"))
