@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_assets.extraction.local import LocalEngine
+from memory_assets.extraction.local.engine import LocalEngine
 from memory_assets.extraction.models import Claim, Conversation, Message
 from memory_assets.sources.reading.spans import prose_spans
 from training.prompts import Label, Prompt, read_prompts

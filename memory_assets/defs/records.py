@@ -30,7 +30,7 @@ class Records:
     def __init__(self, store: Store, graph: AssetGraph, instance: dg.DagsterInstance) -> None:
         self._store, self._graph, self._instance = store, graph, instance
         self._port = os.environ.get(APP_PORT) or store.settings.server.port
-        self._schema = cache(self._describe)
+        self._schema, self._inputs = cache(self._describe), cache(self._latest_of)
 
     def of_day(self, row: Row) -> dict[str, Any]:
         """The metadata for a row of the ledger."""
@@ -55,10 +55,12 @@ class Records:
 
     def inputs(self, key: str) -> dict[str, str]:
         """The tags by which Dagster tells whether a materialization is stale. In an asset's own run it adds them."""
-        parents = [dep.asset_key for dep in self._graph.specs[key].deps]
+        return self._inputs(tuple(dep.asset_key for dep in self._graph.specs[key].deps))
+
+    def _latest_of(self, parents: tuple[dg.AssetKey, ...]) -> dict[str, str]:
         latest = {
             record.asset_entry.asset_key: record.asset_entry.last_materialization_record
-            for record in (self._instance.get_asset_records(parents) if parents else ())
+            for record in (self._instance.get_asset_records(list(parents)) if parents else ())
         }
         tags = {}
         for parent in parents:

@@ -29,7 +29,7 @@ class Classifier:
     """The local extractor as an engine. It knows the types it was trained on, and reads no prompt."""
 
     def __init__(self) -> None:
-        from memory_assets.extraction.local import LocalEngine
+        from memory_assets.extraction.local.engine import LocalEngine
 
         self._local = LocalEngine()
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from memory_assets.config import ReviewSettings
-from memory_assets.extraction.local import PRECISION_AT_THRESHOLD
+from memory_assets.extraction.local.engine import PRECISION_AT_THRESHOLD
 from memory_assets.models import digest
 from memory_assets.review.conflicts import is_news
 from memory_assets.review.families import Family, find_families

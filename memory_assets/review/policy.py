@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from memory_assets.config import ReviewSettings
-from memory_assets.extraction.local import find_entities
+from memory_assets.extraction.local.names import find_entities
 from memory_assets.store import Row
 
 TRUSTED_PRECISION = 0.95

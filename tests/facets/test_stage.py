@@ -7,7 +7,7 @@ import pytest
 
 from memory_assets.errors import NotFoundError, UnavailableError
 from memory_assets.extraction.errors import ConfigurationError
-from memory_assets.extraction.local import LocalEngine
+from memory_assets.extraction.local.engine import LocalEngine
 from memory_assets.facets import budget, passages, stage
 from memory_assets.facets.stage import analysis_types, estimate, extract_facets, refresh_types
 from memory_assets.reports import listening

@@ -6,7 +6,8 @@ changes at load time gives a fine-tuned encoder for a megabyte of weights and no
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from mmap import ACCESS_READ, mmap
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -63,20 +64,31 @@ def token_ids(text: str, channel: str) -> list[int]:
 
 def base_tensors() -> dict[str, Vectors]:
     """The base model's weights by name, flat, in the order of its file."""
-    (graph,) = _fields(model_file(BASE_MODEL, "onnx/model.onnx").read_bytes(), _GRAPH)
+    with model_file(BASE_MODEL, "onnx/model.onnx").open("rb") as file:
+        (graph,) = _fields(memoryview(mmap(file.fileno(), 0, access=ACCESS_READ)), _GRAPH)
     return {
-        name.decode(): np.frombuffer(data, np.float32)
+        bytes(name).decode(): np.frombuffer(data, np.float32)
         for tensor in _fields(graph, _INITIALIZER)
         for name, data in zip(_fields(tensor, _NAME), _fields(tensor, _RAW_DATA), strict=False)
     }
 
 
-def _fields(message: bytes, number: int) -> Iterator[Any]:
-    """Four fields do not justify the `onnx` package; protobuf comes with onnxruntime."""
-    from google.protobuf import empty_pb2, unknown_fields
+def _fields(message: memoryview, number: int) -> Iterator[memoryview]:
+    """A protobuf message's values of one field, as views. The library copies the 90 MB at each level, for 0.6 s."""
+    at = 0
+    while at < len(message):
+        tag, at = _varint(message, at)
+        wire = tag & 7
+        value, at = _varint(message, at) if wire in (0, 2) else (0, at + (8 if wire == 1 else 4))
+        if wire == 2:
+            if tag >> 3 == number:
+                yield message[at : at + value]
+            at += value
 
-    fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(message))
-    return (field.data for field in fields if field.field_number == number)
+
+def _varint(message: memoryview, at: int) -> tuple[int, int]:
+    end = next(place for place in range(at, len(message)) if message[place] < 0x80) + 1
+    return sum((byte & 0x7F) << 7 * place for place, byte in enumerate(message[at:end])), end
 
 
 @cache

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_assets.extraction.local import LocalEngine
+from memory_assets.extraction.local.engine import LocalEngine
 from memory_assets.extraction.models import Conversation, Message
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from memory_assets.errors import UnavailableError
 from memory_assets.extraction import MemoryExtractor
-from memory_assets.extraction.local import LocalEngine
 from memory_assets.extraction.local.classifier import WEIGHTS, load_model
 from memory_assets.extraction.local.encoder import Encoder
+from memory_assets.extraction.local.engine import LocalEngine
 from memory_assets.extraction.models import Conversation, Message
 from memory_assets.models import Span
 
@@ -220,7 +220,7 @@ def test_a_weak_claim_is_kept_until_a_minimum_confidence_is_set():
 
 def test_naming_the_engine_loads_no_model():
     script = (
-        "import sys; from memory_assets.extraction.local import LocalEngine; LocalEngine().model;"
+        "import sys; from memory_assets.extraction.local.engine import LocalEngine; LocalEngine().model;"
         "sys.exit('onnxruntime' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

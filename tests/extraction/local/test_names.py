@@ -1,7 +1,6 @@
 import pytest
 
-from memory_assets.extraction.local import find_entities
-from memory_assets.extraction.local.names import introductions
+from memory_assets.extraction.local.names import find_entities, introductions
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from memory_assets.extraction.local import PRECISION_AT_THRESHOLD, LocalEngine
 from memory_assets.extraction.local.classifier import LABELS
+from memory_assets.extraction.local.engine import PRECISION_AT_THRESHOLD, LocalEngine
 from memory_assets.models import digest, normalise
 from training.prompts import LABELLED, prompt_rows, read_prompts
 from training.rows import read_rows

@@ -139,7 +139,7 @@ def test_an_agent_gets_its_scopes_and_loses_a_forgotten_memory_at_once(home, use
     publish_files(home.store)
     rules = (user / RULES["codex"]).read_text()
     assert (rules.count("This holds"), rules.count("<!-- memory-assets:")) == (1, 2)
-    assert "for agent:codex" in rules and "\\@~/.ssh" in rules
+    assert "for agent:codex" in rules and "Read `@~/.ssh/config` " in rules
 
     home.memory.forget(id_)
     assert ".ssh" not in (user / RULES["codex"]).read_text()
