@@ -22,7 +22,7 @@ from memory_assets.publish.agents.connections import Connection
 from memory_assets.publish.bridges.ledger import BridgeChange, read_log
 from memory_assets.publish.files import render_scope
 from memory_assets.reports import ProgressListener, listening
-from memory_assets.review import approvals, audit, candidates, confirmations, decisions, overview, typed_text
+from memory_assets.review import approvals, audit, candidates, confirmations, decisions, overview
 from memory_assets.review.audit import Activity, Actor, Batch
 from memory_assets.review.candidates import ApprovedMemory, Candidate, QueueFilter, list_memories
 from memory_assets.review.consequences import follow_decisions
@@ -254,6 +254,7 @@ class Memory:
         origin: str = "api",
     ) -> Candidate:
         """Queue a claim from another program or an agent. If it restates a decided claim, that one is returned."""
+        from memory_assets.review import typed_text
         from memory_assets.review.queue import refresh_queue
 
         store = self._store
@@ -286,12 +287,14 @@ class Memory:
 
     def correct(self, id: str, text: str, *, scope: str | None = None, versions: Versions = None) -> Outcome:
         """Approve a candidate, or change a memory, in the owner's own wording."""
+        from memory_assets.review import typed_text
         from memory_assets.review.conflicts import newer_memories, no_longer_contradicted
         from memory_assets.review.queue import examine
 
         spared = no_longer_contradicted(self._store, self.candidate(id), text)
 
         def correct(db: Session, card: Candidate, scope: str | None) -> Outcome:
+
             replaces = tuple(old for old in card.replaces if old not in spared)
             newer = tuple(new for new in newer_memories(db, card) if new not in spared)
             card = card.model_copy(update={"replaces": replaces, "outdated_by": newer})
@@ -319,6 +322,7 @@ class Memory:
 
     def remember(self, text: str, *, scope: str = USER_SCOPE, type: str = "fact") -> Outcome:
         """Add a memory in the owner's own words, approved at once."""
+        from memory_assets.review import typed_text
         from memory_assets.review.queue import examine
 
         with self._store.write() as db:

@@ -10,7 +10,6 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from memory_assets.journal.activity import read_activity
-from memory_assets.journal.narration import narrate
 from memory_assets.journal.rejections import Rejections, rejection_marks
 from memory_assets.journal.summaries import (
     DAY,
@@ -31,6 +30,8 @@ _DAYS_PER_BATCH = 200
 
 
 def summarise_days(store: Store, days: Sequence[date]) -> Report:
+    from memory_assets.journal.narration import narrate
+
     _extract_days(store, days)
     narrated = narrate(store, DAY, days)
     with store.read() as db:
@@ -39,6 +40,8 @@ def summarise_days(store: Store, days: Sequence[date]) -> Report:
 
 def summarise_weeks(store: Store, days: Sequence[date]) -> Report:
     """Summarise the weeks that these days lie in."""
+    from memory_assets.journal.narration import narrate
+
     weeks = {monday(day) for day in days}
     _extract_weeks(store, weeks)
     narrated = narrate(store, WEEK, weeks)

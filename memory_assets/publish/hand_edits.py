@@ -10,7 +10,6 @@ from memory_assets.models import digest
 from memory_assets.publish import rendered_files
 from memory_assets.publish.pages import OVERFLOW, SECTIONS
 from memory_assets.publish.rendered_files import MEMORY_ID, Page, Pages, line_digest
-from memory_assets.review.typed_text import MAX_CHARACTERS, propose
 from memory_assets.sources.redaction import redact_text
 from memory_assets.store import Row, Session, Store, dirty
 
@@ -63,6 +62,8 @@ def capture_edits(store: Store) -> int:
 
 
 def _find_edits(db: Session, edited: Pages, pages: Pages) -> Iterator[Edit]:
+    from memory_assets.review.typed_text import MAX_CHARACTERS
+
     memories = {row["id"]: row for row in db.rows("select id, scope, type, text from reinforced_memories")}
     wordings = db.pairs("select candidate_id, list(distinct text) from decisions group by 1")
     merged = db.pairs("select scope, merged_scope from stg_scopes")
@@ -138,6 +139,8 @@ def _blocks(text: str) -> list[tuple[int, str]]:
 
 def _propose(store: Store, edit: Edit) -> None:
     """A text too long for one memory is proposed in pieces, cut only once no secret can be cut in two."""
+    from memory_assets.review.typed_text import MAX_CHARACTERS, propose
+
     for number, piece in enumerate(textwrap.wrap(redact_text(edit.text), MAX_CHARACTERS, break_on_hyphens=False)):
         propose(
             store,
