@@ -58,8 +58,9 @@ def _results(
 ) -> Iterator[dg.MaterializeResult[None]]:
     version = dg.DataVersion(records.data_version(ran.stage.name, context.run.run_id))
     if not ran.stage.daily:
-        for scope in set(ran.report.scopes).intersection(context.partition_keys if ran.report.scopes else ()):
-            context.add_asset_metadata(ran.report.scopes[scope], partition_key=scope)
+        for scope, facts in ran.report.scopes.items():
+            if scope in context.partition_keys:
+                context.add_asset_metadata(facts, partition_key=scope)
         yield dg.MaterializeResult(metadata=records.of_whole(ran), data_version=version)
         return
     shown = set(context.partition_keys)

@@ -20,12 +20,11 @@ def report_stage(instance: dg.DagsterInstance, store: Store, graph: AssetGraph, 
         records = Records(store, graph, instance)
         version = ran.stage.outputs[name].code_version or run_id
         tags = records.inputs(name) | _versions(version, records.data_version(name, run_id))
+        whole = records.of_whole(ran)
         if report.scopes:
             match_scopes(instance, store)
         for scope, facts in report.scopes.items() or [(None, {})]:
-            yield dg.AssetMaterialization(
-                name.split("/"), metadata=records.of_whole(ran) | facts, partition=scope, tags=tags
-            )
+            yield dg.AssetMaterialization(name.split("/"), metadata=whole | facts, partition=scope, tags=tags)
     for key in keys if report.waiting else ():
         yield dg.AssetObservation(key.split("/"), description=report.waiting, metadata={"waiting": report.waiting})
     for result in check_results(ran, keys):
